@@ -10,10 +10,10 @@ import click
 from iroracle import InputError, Result, Source
 from iroracle.areas import link_needs_code
 from iroracle.dialect import NEWEST, Dialect
-from iroracle.flags.explain.inputs import Input, InputParser, Skipped
+from iroracle_builds.explaining.inputs import Input, InputParser, Skipped
+from iroracle_builds.inputs.found import Found
+from iroracle_builds.inputs.reader import Reader
 from iroracle_cli.output import say, say_json
-from iroracle_toolchains.inputs.found import Found
-from iroracle_toolchains.inputs.reader import Reader
 
 
 def read_source(path: str, release: int = NEWEST) -> Source:

@@ -13,8 +13,8 @@ from builds import answer, assemble, invoke
 from iroracle import link
 from iroracle.dialect import Dialect
 from iroracle.flags.examples import AARCH64, NO_FLAGS, OTHER, module
-from iroracle.flags.explain.diagnosis import diagnose
-from iroracle.flags.explain.inputs import InputParser, Origin
+from iroracle_builds.explaining.diagnosis import diagnose
+from iroracle_builds.explaining.inputs import InputParser, Origin
 from iroracle_toolchains.toolchain import Invocation
 
 LINES = (Path(__file__).parent / "data/public-reports.jsonl").read_text().splitlines()

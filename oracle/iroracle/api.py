@@ -86,7 +86,7 @@ def plan_loops(
 
 def type_pointers(module: str | Source) -> Applied:
     """Recover the pointee types of opaque pointers, and give IR that LLVM 14 reads."""
-    from iroracle.types.recovery.result import recover
+    from iroracle.transforms.typed_pointers.result import recover
 
     return recover(_read(module, 0, Dialect()))
 
@@ -101,23 +101,25 @@ def find_regions(module: str | Source, *, llvm: int = NEWEST, strict: bool = Fal
 
 def apply_regions(module: str | Source, *, llvm: int = NEWEST, strip: bool = False) -> Applied:
     """Convert regions of the intrinsic form to the token form, or remove every marker."""
-    from iroracle.regions import PROPOSAL, analysis, rewriting
+    from iroracle.regions import PROPOSAL, analysis
+    from iroracle.transforms import regions
 
     dialect = _dialect(llvm, [PROPOSAL], False)
     found = analysis.analyse(_read(module, 0, dialect), dialect)
-    return rewriting.stripped(found) if strip else rewriting.to_token_form(found)
+    return regions.stripped(found) if strip else regions.to_token_form(found)
 
 
 def apply_implements(
     module: str | Source, *, llvm: int = NEWEST, limit: int | None = None
 ) -> Applied:
     """Redirect the uses of each specification, or of the first `limit`, to its implementation."""
-    from iroracle.implements import PROPOSAL, resolving
+    from iroracle.implements import PROPOSAL
+    from iroracle.transforms.implements import resolve
 
     if limit is not None and limit < 0:
         raise ValueError("limit must not be negative")
     dialect = _dialect(llvm, [PROPOSAL], False)
-    return resolving.resolve(_read(module, 0, dialect), dialect, limit)
+    return resolve(_read(module, 0, dialect), dialect, limit)
 
 
 def read_modules(modules: Iterable[str | Source], dialect: Dialect) -> list[FlagModule]:

@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from iroracle.dialect import describe
-from iroracle.flags.prediction import Prediction, as_ir
+from iroracle.flags.prediction import FlagFacts, as_ir
+from iroracle.prediction import Prediction
 from iroracle.rule import AnyDeviation, Severity
 from iroracle.run import Place, Remark, Run
 from iroracle_grammar.printer import Numbering, inline
@@ -39,10 +40,10 @@ _WORST_LAST = ("ok", "unspecified", "error", "undefined")
 class Result:
     """What linking or verifying gives."""
 
-    def __init__(self, prediction: Prediction, *others: Findings) -> None:
+    def __init__(self, prediction: Prediction[FlagFacts], *others: Findings) -> None:
         self._prediction = prediction
         self._others = others
-        self._module = prediction.module if self.outcome == "ok" else None
+        self._module = prediction.facts.module if self.outcome == "ok" else None
 
     def __repr__(self) -> str:
         return f"<Result {self.outcome}>"
@@ -84,7 +85,7 @@ class Result:
         }
 
     def _reports(self) -> Iterator[Diagnostic]:
-        module = self._prediction.module
+        module = self._prediction.facts.module
         numbering = Numbering([flag.node for flag in (module and module.flags) or ()])
         for rule, complaint, place, _ in self._prediction.run.reports:
             subjects = [numbering.definition(s) for s in complaint.subjects if s is not None]

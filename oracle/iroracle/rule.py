@@ -51,13 +51,23 @@ class Asserts(Exception):
 
 
 class Crashes(Exception):
-    """From a deviation: the tool dies."""
+    """From a deviation: the tool dies.
+
+    With `or_hangs` it may never end instead, and with `or_says` it may give an error that this
+    pattern finds. No other ending shows the deviation.
+    """
 
     ending: Ending = "crash"
 
+    def __init__(self, why: str, *, or_hangs: bool = False, or_says: str | None = None) -> None:
+        super().__init__(why)
+        self.or_hangs = or_hangs
+        self.or_says = or_says
+
 
 class Erratic(Crashes):
-    """From a deviation: the tool reads memory that is not what it expects. Anything can follow."""
+    """From a deviation: the tool may die, or go on. If it does, only the value that it was working
+    on cannot be predicted."""
 
     ending = "erratic"
 
@@ -109,6 +119,11 @@ class Deviation(Generic[P, T_co]):
     @property
     def proposal(self) -> str | None:
         return self.rules[0].proposal
+
+    @property
+    def is_hazard(self) -> bool:
+        """It is harm that a pass does and that no document forbids."""
+        return self.summary.startswith("Hazard: ")
 
     def applies_to(self, dialect: Dialect) -> bool:
         if dialect.strict or self.id in dialect.fixed or dialect.release not in self.releases:

@@ -101,6 +101,8 @@ class Run:
         self.undefined: list[Remark] = []
         self.undefined_by: AnyDeviation | None = None
         """The last deviation that made the result undefined."""
+        self.fault: Crashes | None = None
+        """How that deviation stops the tool, unless it only fails an assertion."""
         self.unspecified: list[Remark] = []
 
     @property
@@ -168,5 +170,7 @@ class Run:
             self.undefined_by = deviation
             self.undefined.append(Remark(deviation.rules[0], str(fault), self.place))
             if isinstance(fault, Crashes):
+                # Its traceback would tie this run into a cycle.
+                self.fault = type(fault)(str(fault), or_hangs=fault.or_hangs, or_says=fault.or_says)
                 raise
             return cast("T", fault.answer)

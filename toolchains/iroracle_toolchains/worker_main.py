@@ -112,7 +112,9 @@ def _decode(raw: bytes) -> str:
 
 
 def main(module: str, library: str, program: str, *rest: str) -> int:
-    backend: Backend = importlib.import_module(f"iroracle_toolchains.{module}").Backend(library)
+    # Saved commands give a backend of this package by its bare name.
+    name = module if "." in module else f"iroracle_toolchains.{module}"
+    backend: Backend = importlib.import_module(name).Backend(library)
     if program == "--serve":
         serve(backend, Connection(int(rest[0])))
         return 0

@@ -3,11 +3,11 @@ import sys
 import click
 
 from iroracle.dialect import Dialect
-from iroracle.flags.explain.keys import BEHAVIORS
-from iroracle.flags.explain.wording import as_text
+from iroracle_builds.explaining.keys import BEHAVIORS
+from iroracle_builds.explaining.wording import as_text
+from iroracle_builds.inputs.explain import explain
 from iroracle_cli import options
 from iroracle_cli.output import say, say_json
-from iroracle_toolchains.inputs.explain import explain
 
 _BY_NAME = {name.lower(): number for number, name in BEHAVIORS.items() if number > 0}
 

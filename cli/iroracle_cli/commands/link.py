@@ -2,8 +2,8 @@ import click
 
 from iroracle import Result
 from iroracle.dialect import Dialect
-from iroracle.flags.explain.inputs import check_code
 from iroracle.flags.prediction import predict
+from iroracle_builds.explaining.inputs import check_code
 from iroracle_cli import options
 from iroracle_cli.oracle_io import finish, read_inputs
 

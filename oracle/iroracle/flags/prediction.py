@@ -1,92 +1,42 @@
-"""What linking or verifying gives in one dialect, and which deviations made a difference."""
+"""What linking or verifying makes of the flags."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from typing import Literal
+from collections.abc import Hashable, Sequence
+from typing import NamedTuple
 
 from iroracle.dialect import Dialect
 from iroracle.flags.linker import link_flags
 from iroracle.flags.load import load
 from iroracle.flags.model import APPEND, APPEND_UNIQUE, FLAG_LIST, Flag, FlagModule
 from iroracle.flags.verifier import verify_flags
-from iroracle.rule import DEVIATIONS, AnyDeviation, Command, Crashes, Ending
+from iroracle.prediction import Prediction
+from iroracle.rule import Command, Crashes, Ending
 from iroracle.run import Refused, Run
 from iroracle_grammar.printer import Numbering
 from iroracle_grammar.strings import quote
 from iroracle_grammar.values import Node, node
 
 
-@dataclass(eq=False)
-class Prediction:
+class FlagFacts(NamedTuple):
     command: Command
     inputs: Sequence[FlagModule]
-    run: Run
-    ending: Ending
-    """`run.undefined` says if a build with assertions would abort."""
     module: FlagModule | None
     """What the verifier was given, if the tool got that far."""
 
-    @property
-    def outcome(self) -> Literal["ok", "error", "undefined", "unspecified"]:
-        if self.run.undefined:
-            return "undefined"
-        if self.run.dialect.strict and self.run.unspecified:
-            return "unspecified"
-        return "ok" if self.ending == "ok" else "error"
+    def again(self, dialect: Dialect) -> Prediction[FlagFacts]:
+        return predict(self.command, self.inputs, dialect)
 
-    def fixing(self, deviations: Iterable[AnyDeviation]) -> Prediction:
-        return predict(self.command, self.inputs, self.run.fixing(deviations))
-
-    @cached_property
-    def documented(self) -> Prediction:
-        """Without any deviation, and as built where the documents are silent."""
-        if not self.run.deviations:
-            return self
-        return predict(self.command, self.inputs, replace(self.run.dialect, strict=True))
-
-    @cached_property
-    def effect(self) -> tuple[Hashable, ...]:
-        """All that the documents have a say in. Two refusals have the same effect.
-
-        The last part is whether the result is undefined.
-        """
-        if self.ending != "ok" or not self.module:
-            return self.ending, bool(self.run.undefined)
-        warnings = tuple(report.rule.id for report in self.run.reports)
-        return essence(self.module), warnings, bool(self.run.undefined)
-
-    @cached_property
-    def deviations(self) -> list[AnyDeviation]:
-        """The deviations without which the effect would be another."""
-        if self.documented is self or self.effect == self.documented.effect:
-            return []
-        found: list[frozenset[str]] = []
-        for fixed in self.with_fixes():
-            ids = fixed.run.dialect.fixed - self.run.dialect.fixed
-            # One deviation can hide behind another, so that only fixing both changes anything.
-            if found and len(ids) > len(found[0]):
-                break
-            if fixed.effect != self.effect:
-                found.append(ids)
-        return [DEVIATIONS[id] for id in sorted(frozenset().union(*found))]
-
-    def with_fixes(self) -> Iterator[Prediction]:
-        """What a toolchain gives that has fixed some of the deviations met here, fewest first."""
-        seen: set[frozenset[str]] = set()
-        pending = [self]
-        for current in pending:
-            for deviation in current.run.met:
-                fixed = current.run.dialect.fixed | {deviation.id}
-                if fixed not in seen:
-                    seen.add(fixed)
-                    pending.append(current.fixing([deviation]))
-                    yield pending[-1]
+    def effect(self, prediction: Prediction[FlagFacts]) -> Hashable:
+        """Two refusals have the same effect."""
+        if prediction.ending != "ok" or not self.module:
+            return None
+        return essence(self.module), tuple(report.rule.id for report in prediction.run.reports)
 
 
-def predict(command: Command, inputs: Sequence[FlagModule], dialect: Dialect) -> Prediction:
+def predict(
+    command: Command, inputs: Sequence[FlagModule], dialect: Dialect
+) -> Prediction[FlagFacts]:
     run = Run(dialect)
     module = None
     ending: Ending
@@ -97,7 +47,7 @@ def predict(command: Command, inputs: Sequence[FlagModule], dialect: Dialect) ->
         ending = "error"
     except Crashes as crash:
         ending = crash.ending
-    return Prediction(command, inputs, run, ending, module)
+    return Prediction(run, ending, FlagFacts(command, inputs, module))
 
 
 def as_ir(module: FlagModule) -> str:

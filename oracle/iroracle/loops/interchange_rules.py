@@ -89,7 +89,7 @@ def never_ends(swaps: int) -> Complaint:
 @hazard("interchange-cycle-never-ends", of=never_ends, reproducer=planning(CYCLE))
 def hangs() -> None:
     """The patch swaps for ever, unless an assertion stops it."""
-    raise Crashes("the pass never ends, or aborts on an assertion")
+    raise Crashes("the pass never ends, or aborts on an assertion", or_hangs=True)
 
 
 @rule("loops.interchange.open-points", source=INTERCHANGING, proposal=PROPOSAL)

@@ -6,11 +6,12 @@ from collections.abc import Iterator
 from dataclasses import asdict, dataclass
 
 from iroracle.loops.planner import Planner
-from iroracle.loops.prediction import Prediction
+from iroracle.loops.prediction import LoopFacts
 from iroracle.loops.requests import request_for
 from iroracle.loops.setting import TRANSFORMATIONS
 from iroracle.loops.tree import Slot
 from iroracle.loops.vocabulary import PROPOSAL
+from iroracle.prediction import Prediction
 from iroracle.result import Diagnostic
 from iroracle.run import Run
 
@@ -47,10 +48,11 @@ class Plan:
     deviations: tuple[str, ...]
 
     @classmethod
-    def of(cls, prediction: Prediction) -> Plan:
-        outcome, diagnostics, deviations = prediction.verifier.findings_with(prediction.deviations)
+    def of(cls, prediction: Prediction[LoopFacts]) -> Plan:
+        facts = prediction.facts
+        outcome, diagnostics, deviations = facts.verifier.findings_with(prediction.deviations)
         run = Run(prediction.run.dialect)
-        nests = tuple(_nest(run, planner) for planner in prediction.nests)
+        nests = tuple(_nest(run, planner) for planner in facts.nests)
         return cls(outcome, nests, diagnostics, deviations)
 
     def as_json(self) -> dict[str, object]:

@@ -1,10 +1,9 @@
-"""What the passes make of a module in one dialect, and which deviations made a difference."""
+"""What the passes make of a module's loops."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
 
 from iroracle.dialect import Dialect
 from iroracle.loops import pipeline_rules
@@ -15,28 +14,19 @@ from iroracle.loops.requests import still_forced
 from iroracle.loops.setting import O2, ONLY_WHEN_FORCED
 from iroracle.loops.tree import Slot
 from iroracle.loops.verifier import Verifier
-from iroracle.rule import AnyDeviation, Ending
+from iroracle.prediction import Prediction
 from iroracle.run import Run
 
 Taken = frozenset[tuple[object, ...]]
 
 
 @dataclass(frozen=True)
-class Prediction:
+class LoopFacts:
     loops: LoopModule
     verifier: Verifier
     nests: list[Planner]
     choices: Choices
     only_when_forced: bool
-
-    @property
-    def run(self) -> Run:
-        return self.verifier.run
-
-    @property
-    def ending(self) -> Ending:
-        ending = self.verifier.ending
-        return ending if ending != "ok" or all(each.ends for each in self.nests) else "erratic"
 
     @property
     def keeps_result(self) -> bool:
@@ -52,35 +42,26 @@ class Prediction:
         due = [each for planner in self.nests for each in planner.warnings.items()]
         return dict(sorted(due))
 
-    def again(self, *, dialect: Dialect | None = None, taken: Taken | None = None) -> Prediction:
+    def again(self, dialect: Dialect) -> Prediction[LoopFacts]:
         return predict(
-            self.loops,
-            dialect or self.run.dialect,
-            taken=self.choices.taken if taken is None else taken,
-            only_when_forced=self.only_when_forced,
+            self.loops, dialect, taken=self.choices.taken, only_when_forced=self.only_when_forced
         )
 
-    def alternatives(self, settled: Taken = frozenset()) -> Iterator[Prediction]:
+    def choosing(self, choice: tuple[object, ...]) -> Prediction[LoopFacts]:
+        """The prediction if a pass makes this choice too."""
+        dialect, taken = self.verifier.run.dialect, self.choices.taken | {choice}
+        return predict(self.loops, dialect, taken=taken, only_when_forced=self.only_when_forced)
+
+    def alternatives(self, settled: Taken = frozenset()) -> Iterator[Prediction[LoopFacts]]:
         """One for each other combination of the passes' choices. There may be very many."""
         for choice in self.choices.offered:
             if choice not in settled and choice not in self.choices.taken:
                 settled |= {choice}
-                other = self.again(taken=self.choices.taken | {choice})
+                other = self.choosing(choice)
                 yield other
-                yield from other.alternatives(settled)
+                yield from other.facts.alternatives(settled)
 
-    def fixing(self, deviations: Iterable[AnyDeviation]) -> Prediction:
-        return self.again(dialect=self.run.fixing(deviations))
-
-    @cached_property
-    def documented(self) -> Prediction:
-        """Without any deviation, and as built where the documents are silent."""
-        if not self.run.deviations:
-            return self
-        return self.again(dialect=replace(self.run.dialect, strict=True))
-
-    @cached_property
-    def effect(self) -> Hashable:
+    def effect(self, prediction: Prediction[LoopFacts]) -> Hashable:
         nests = tuple(
             (
                 planner.keeps_result,
@@ -93,12 +74,7 @@ class Prediction:
             )
             for planner in self.nests
         )
-        return self.ending, len(self.run.undefined), nests, tuple(self.choices.offered)
-
-    @cached_property
-    def deviations(self) -> list[AnyDeviation]:
-        """The deviations without which the effect would be another."""
-        return [each for each in self.run.met if self.fixing([each]).effect != self.effect]
+        return len(prediction.run.undefined), nests, tuple(self.choices.offered)
 
 
 def predict(
@@ -107,7 +83,7 @@ def predict(
     *,
     taken: Taken = frozenset(),
     only_when_forced: bool = False,
-) -> Prediction:
+) -> Prediction[LoopFacts]:
     """`taken` says where a pass does not go the usual way; by default no heuristic acts."""
     run, setting, choices = Run(dialect), loops.setting, Choices(taken)
     verifier = Verifier(run, loops)
@@ -125,4 +101,7 @@ def predict(
             names = pipeline_rules.PARTICIPLES
             forced = [name for name in names if still_forced(run, name, loop.attributes)]
             run.ask(pipeline_rules.one_at_a_time, forced)
-    return Prediction(loops, verifier, planners, choices, only_when_forced)
+    ending = verifier.ending
+    if ending == "ok" and not all(each.ends for each in planners):
+        ending = "crash"
+    return Prediction(run, ending, LoopFacts(loops, verifier, planners, choices, only_when_forced))

@@ -3,9 +3,10 @@
 from typing import NamedTuple
 
 from iroracle.dialect import Dialect
+from iroracle.prediction import Prediction
 from iroracle.result import Diagnostic, deviation_note
 from iroracle.rule import DEVIATIONS
-from iroracle.target_id.amdgpu import Answer, Question, answer
+from iroracle.target_id.amdgpu import IdFacts, Question, answer
 
 
 class Advice(NamedTuple):
@@ -14,7 +15,7 @@ class Advice(NamedTuple):
     diagnostics: list[Diagnostic]
 
 
-def errors(given: Answer) -> list[Diagnostic]:
+def errors(given: Prediction[IdFacts]) -> list[Diagnostic]:
     reports = given.run.reports
     return [Diagnostic("error", r.rule.id, r.complaint.message, None, None) for r in reports]
 
@@ -24,4 +25,4 @@ def advise(question: Question, dialect: Dialect) -> Advice:
     built = answer(question, dialect)
     given = built.fixing([each for id, each in DEVIATIONS.items() if id.startswith("bundler-")])
     diagnostics = [*errors(given), *map(deviation_note, built.deviations)]
-    return Advice(given.outcome, given.id, diagnostics)
+    return Advice(given.outcome, given.facts.id, diagnostics)

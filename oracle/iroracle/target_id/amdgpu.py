@@ -6,14 +6,13 @@ offload bundler's.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
+from collections.abc import Callable, Hashable, Sequence
 from typing import NamedTuple
 
 from iroracle.dialect import Dialect
 from iroracle.flags.model import Target
-from iroracle.rule import AnyDeviation, Complaint, Erratic
+from iroracle.prediction import Prediction
+from iroracle.rule import Complaint, Erratic
 from iroracle.run import Conflict, Report, Run
 from iroracle.target_id import amdgpu_rules as rules
 from iroracle.target_id.attributes import is_amdgpu
@@ -43,42 +42,19 @@ class Question(NamedTuple):
         return " ".join((self.verb, *self.ids))
 
 
-@dataclass(frozen=True)
-class Answer:
+class IdFacts(NamedTuple):
     question: Question
-    run: Run
-    id: str | None
+    id: str | None = None
     """In canonical form, if the outcome is ok and the question has one for an answer."""
 
-    @property
-    def is_erratic(self) -> bool:
-        return bool(self.run.undefined)
+    def again(self, dialect: Dialect) -> Prediction[IdFacts]:
+        return answer(self.question, dialect)
 
-    @property
-    def outcome(self) -> str:
-        return "undefined" if self.is_erratic else "error" if self.run.reports else "ok"
-
-    @property
-    def effect(self) -> tuple[str, str | None]:
-        return self.outcome, self.id
-
-    @cached_property
-    def documented(self) -> Answer:
-        return answer(self.question, replace(self.run.dialect, strict=True))
-
-    def fixing(self, deviations: Sequence[AnyDeviation]) -> Answer:
-        return answer(self.question, self.run.fixing(deviations))
-
-    @cached_property
-    def deviations(self) -> list[AnyDeviation]:
-        """Those without which the effect would be another."""
-        if self.effect == self.documented.effect:
-            return []
-        met = self.run.met
-        return [each for each in met if self.fixing([each]).effect != self.effect] or met
+    def effect(self, prediction: Prediction[IdFacts]) -> Hashable:
+        return self.id
 
 
-def answer(question: Question, dialect: Dialect) -> Answer:
+def answer(question: Question, dialect: Dialect) -> Prediction[IdFacts]:
     run = Run(dialect)
     triples, ids = zip(*map(split_triple, question.ids), strict=True)
     try:
@@ -86,11 +62,11 @@ def answer(question: Question, dialect: Dialect) -> Answer:
         id = _VERBS[question.verb](run, ids)
     except Conflict as conflict:
         run.reports.append(Report(conflict.rule, conflict.complaint, Target()))
-        return Answer(question, run, None)
+        return Prediction(run, "error", IdFacts(question))
     except Erratic:
-        return Answer(question, run, None)
+        return Prediction(run, "erratic", IdFacts(question))
     prefix = triple + "-" * (4 - triple.count("-")) if triple else ""
-    return Answer(question, run, id and f"{prefix}{id}")
+    return Prediction(run, "ok", IdFacts(question, id and f"{prefix}{id}"))
 
 
 def _common_triple(triples: Sequence[str]) -> str:

@@ -31,9 +31,9 @@ def check(module: Module, dialect: Dialect) -> Findings | None:
     """This area's part of `verify`."""
     if not concerns(module, dialect) and not any(w in module.index.masked for w in _ABOUT_CALLS):
         return None
-    from iroracle.types.prediction import predict
+    from iroracle.types.prediction import findings, predict
 
-    return predict("verify", [module], dialect).findings
+    return findings(predict("verify", [module], dialect))
 
 
 def matters_to_link(module: Module, dialect: Dialect) -> bool:
@@ -45,6 +45,6 @@ def check_link(modules: Sequence[Module], dialect: Dialect) -> Findings | None:
     """This area's part of `link`."""
     if not any(concerns(each, dialect) for each in modules):
         return None
-    from iroracle.types.prediction import predict
+    from iroracle.types.prediction import findings, predict
 
-    return predict("link", modules, dialect).findings
+    return findings(predict("link", modules, dialect))

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass, field
 
 from iroracle.dialect import NEWEST, Dialect
+from iroracle.prediction import Prediction
 from iroracle.result import Findings, diagnostic, notes
-from iroracle.rule import AnyDeviation, Command, Crashes, Ending
+from iroracle.rule import Command, Crashes
 from iroracle.run import Refused, Remark, Run
 from iroracle.types import tool_rules
 from iroracle.types.layout import Layouts
@@ -27,81 +27,55 @@ _ZERO = re.compile(r"zeroinitializer|\bnull\b|(?<![-\w$.%@!#])0(?![\w.])|@(?:cal
 
 
 @dataclass(eq=False)
-class Prediction:
+class TypeFacts:
     command: Command
     surveys: Sequence[Survey]
-    run: Run
     wholly: bool
-    ending: Ending = "ok"
     types: Mapping[str, str] | None = None
     """Of the external symbols that the tool prints. None if it prints none, or nobody asked."""
     read_back: str | None = None
     """`readable`, or what the release says of what its tool printed."""
     advice: list[Remark] = field(default_factory=list)
 
-    @property
-    def outcome(self) -> str:
-        return self.ending if self.ending in ("ok", "error") else "undefined"
+    def again(self, dialect: Dialect) -> Prediction[TypeFacts]:
+        return _predict(TypeFacts(self.command, self.surveys, self.wholly), dialect)
 
-    @property
-    def effect(self) -> Hashable:
-        return self.ending, tuple(sorted((self.types or {}).items())), self.read_back
+    def effect(self, prediction: Prediction[TypeFacts]) -> Hashable:
+        return tuple(sorted((self.types or {}).items())), self.read_back
 
-    def fixing(self, deviations: Iterable[AnyDeviation]) -> Prediction:
-        return _predict(self.command, self.surveys, self.run.fixing(deviations), self.wholly)
 
-    @cached_property
-    def documented(self) -> Prediction:
-        if not self.run.deviations:
-            return self
-        strict = replace(self.run.dialect, strict=True)
-        return _predict(self.command, self.surveys, strict, self.wholly)
-
-    @cached_property
-    def deviations(self) -> list[AnyDeviation]:
-        """Those that make the effect differ from the documented one."""
-        met = self.run.met
-        if self.effect == self.documented.effect:
-            return []
-        if len(met) == 1:
-            return met
-        return [each for each in met if self.fixing([each]).effect != self.effect] or met
-
-    @property
-    def findings(self) -> Findings:
-        run = self.run
-        said = [diagnostic("error", r.rule.id, r.complaint.message, r.place) for r in run.reports]
-        said += [diagnostic("note", rule.id, why, place) for rule, why, place in self.advice]
-        if tool_rules.names_are_ignored in self.deviations:
-            message = "the linker replaces a target type by another"
-            said.append(diagnostic("note", tool_rules.are_distinct.id, message, None))
-        said += notes(run, self.outcome, self.deviations)
-        ids = tuple(each.id for each in self.deviations)
-        return Findings(self.outcome, tuple(dict.fromkeys(said)), ids)
+def findings(prediction: Prediction[TypeFacts]) -> Findings:
+    run, deviations = prediction.run, prediction.deviations
+    said = [diagnostic("error", r.rule.id, r.complaint.message, r.place) for r in run.reports]
+    said += [diagnostic("note", rule.id, why, at) for rule, why, at in prediction.facts.advice]
+    if tool_rules.names_are_ignored in deviations:
+        message = "the linker replaces a target type by another"
+        said.append(diagnostic("note", tool_rules.are_distinct.id, message, None))
+    said += notes(run, prediction.outcome, deviations)
+    ids = tuple(each.id for each in deviations)
+    return Findings(prediction.outcome, tuple(dict.fromkeys(said)), ids)
 
 
 def predict(
     command: Command, modules: Sequence[Module], dialect: Dialect, *, wholly: bool = False
-) -> Prediction:
+) -> Prediction[TypeFacts]:
     """With `wholly`, a link's prediction always has its types."""
-    return _predict(command, list(map(Survey, modules)), dialect, wholly)
+    return _predict(TypeFacts(command, list(map(Survey, modules)), wholly), dialect)
 
 
-def _predict(
-    command: Command, surveys: Sequence[Survey], dialect: Dialect, wholly: bool
-) -> Prediction:
-    made = Prediction(command, surveys, Run(dialect), wholly)
+def _predict(made: TypeFacts, dialect: Dialect) -> Prediction[TypeFacts]:
+    run = Run(dialect)
     try:
-        (_link if command == "link" else _verify)(made)
+        (_link if made.command == "link" else _verify)(run, made)
     except Refused:
-        made.ending = "error"
+        return Prediction(run, "error", made)
     except Crashes as crash:
-        made.ending = crash.ending
-    return made
+        return Prediction(run, crash.ending, made)
+    return Prediction(run, "ok", made)
 
 
-def _verify(made: Prediction) -> None:
-    run, (survey,) = made.run, made.surveys
+def _verify(run: Run, made: TypeFacts) -> None:
+    (survey,) = made.surveys
     verifier = Verifier(run, survey)
     if verifier.check_spelling():
         verifier.check_all()
@@ -121,8 +95,7 @@ def _verify(made: Prediction) -> None:
     )
 
 
-def _link(made: Prediction) -> None:
-    run = made.run
+def _link(run: Run, made: TypeFacts) -> None:
     linker = Linker(run, made.surveys)
     made.advice = linker.advice
     linker.link(wholly=made.wholly)

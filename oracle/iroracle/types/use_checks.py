@@ -6,10 +6,10 @@ from collections.abc import Sequence
 from functools import cache
 
 from iroracle.run import Run
+from iroracle.transforms.typed_pointers.operations import Rules
+from iroracle.transforms.typed_pointers.terms import Shape, Shapes
 from iroracle.types import intrinsics, type_rules, use_rules
 from iroracle.types.layout import Layout, Layouts
-from iroracle.types.recovery.operations import Rules
-from iroracle.types.recovery.terms import Shape, Shapes
 from iroracle.types.survey import Survey
 from iroracle.types.use_rules import is_target
 from iroracle_grammar.code.model import CASTS, Operand, Operation, Statement, Word

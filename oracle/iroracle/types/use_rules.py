@@ -160,7 +160,7 @@ def cmpxchg_needs_size(operation: Operation, value: Layout) -> None:
     """The parser asks for the size of a `cmpxchg`'s operand before anything has checked its type.
     It crashes or hangs if that is unsized or scalable."""
     if operation.opcode == "cmpxchg" and (value.is_scalable or not value.is_sized):
-        raise Erratic("the parser takes the size of a type that has none")
+        raise Erratic("the parser takes the size of a type that has none", or_hangs=True)
 
 
 @rule(

@@ -3,7 +3,8 @@
 import re
 
 from iroracle.catalogue import RULES
-from iroracle.flags.prediction import Prediction, as_ir, essence
+from iroracle.flags.prediction import FlagFacts, as_ir, essence
+from iroracle.prediction import Prediction
 from iroracle.rule import Command
 from iroracle.run import Report
 from iroracle_conformance.areas.flags.reading import Observation, comparable
@@ -23,7 +24,11 @@ def can_be_hidden(rule_id: str) -> bool:
 
 
 def difference(
-    expected: Prediction, actual: Observation, *, hidden: bool = False, loosely: bool = False
+    expected: Prediction[FlagFacts],
+    actual: Observation,
+    *,
+    hidden: bool = False,
+    loosely: bool = False,
 ) -> str | None:
     """The first way in which the tool departs from the prediction, or None.
 
@@ -45,7 +50,7 @@ _HAPPENED = {"ok": "succeeded", "error": "failed", "crash": "crashed", "timeout"
 
 
 def message_difference(
-    expected: Prediction, messages: tuple[Message, ...], *, hidden: bool = False
+    expected: Prediction[FlagFacts], messages: tuple[Message, ...], *, hidden: bool = False
 ) -> str | None:
     reports = [r for r in expected.run.reports if not (hidden and can_be_hidden(r.rule.id))]
     for severity in ("warning", "error"):
@@ -79,22 +84,28 @@ def _is(message: Message, report: Report) -> bool:
     return not (keys[0] and keys[1]) or keys[0][1] == keys[1][1]
 
 
-def _result_difference(expected: Prediction, actual: Observation, loosely: bool) -> str | None:
+def _result_difference(
+    expected: Prediction[FlagFacts], actual: Observation, loosely: bool
+) -> str | None:
     if not actual.module:
         return f"cannot read {actual.unreadable}"
-    assert expected.module
+    assert expected.facts.module
     spell = essence if loosely else as_ir
-    sides = [comparable(expected.command, each) for each in (expected.module, actual.module)]
+    sides = [
+        comparable(expected.facts.command, each) for each in (expected.facts.module, actual.module)
+    ]
     return None if spell(sides[0]) == spell(sides[1]) else "the resulting module differs"
 
 
-def rewordings(expected: Prediction, messages: tuple[Message, ...]) -> list[str]:
+def rewordings(expected: Prediction[FlagFacts], messages: tuple[Message, ...]) -> list[str]:
     """The messages that are not worded as predicted."""
     predicted = {report.complaint.message.partition("\n")[0] for report in expected.run.reports}
     return [message.text for message in messages if message.text not in predicted]
 
 
-def compare(built: Prediction, actual: Observation, *, hidden: bool = False) -> Judgement:
+def compare(
+    built: Prediction[FlagFacts], actual: Observation, *, hidden: bool = False
+) -> Judgement:
     departure = difference(built, actual, hidden=hidden)
     if built.ending == "erratic" and not difference(built.documented, actual, hidden=hidden):
         # It may be luck, so it is no sign of a fix.
@@ -112,7 +123,9 @@ def compare(built: Prediction, actual: Observation, *, hidden: bool = False) -> 
     return Judgement.unexpected(actual.output.ending, departure)
 
 
-def matching_fix(built: Prediction, actual: Observation, *, hidden: bool) -> Prediction | None:
+def matching_fix(
+    built: Prediction[FlagFacts], actual: Observation, *, hidden: bool
+) -> Prediction[FlagFacts] | None:
     """The prediction with some deviations fixed that the tool agrees with, if there is one."""
     for fixed in built.with_fixes():
         loosely = fixed.effect != built.effect
@@ -123,17 +136,17 @@ def matching_fix(built: Prediction, actual: Observation, *, hidden: bool) -> Pre
     return None
 
 
-def _is_documented(built: Prediction, actual: Observation) -> bool:
+def _is_documented(built: Prediction[FlagFacts], actual: Observation) -> bool:
     return not difference(built.documented, actual, loosely=True)
 
 
-def predicted_behavior(prediction: Prediction) -> Behavior:
+def predicted_behavior(prediction: Prediction[FlagFacts]) -> Behavior:
     lines = [f"{each.rule.severity}: {each.complaint.message}" for each in prediction.run.reports]
     lines += [f"undefined: {remark.why}" for remark in prediction.run.undefined]
-    module = prediction.module if prediction.ending == "ok" else None
+    module = prediction.facts.module if prediction.ending == "ok" else None
     return {
         "outcome": "undefined" if prediction.ending == "erratic" else prediction.ending,
-        "ir": as_ir(comparable(prediction.command, module)) if module else "",
+        "ir": as_ir(comparable(prediction.facts.command, module)) if module else "",
         "stderr": "\n".join(lines),
     }
 

@@ -7,7 +7,8 @@ from iroracle.api import read_modules
 from iroracle.catalogue import RULES
 from iroracle.dialect import Dialect
 from iroracle.flags.model import FlagModule
-from iroracle.flags.prediction import Prediction, predict
+from iroracle.flags.prediction import FlagFacts, predict
+from iroracle.prediction import Prediction
 from iroracle_conformance.areas import Answer, Judging, Trial, rules_met
 from iroracle_conformance.areas.flags.comparing import (
     can_be_hidden,
@@ -32,7 +33,7 @@ def _module(source: Source, dialect: Dialect) -> FlagModule:
     return read_modules([source], dialect)[0]
 
 
-def _predict(case: Case, dialect: Dialect) -> Prediction:
+def _predict(case: Case, dialect: Dialect) -> Prediction[FlagFacts]:
     return predict(case.command, [_module(each, dialect) for each in case.inputs], dialect)
 
 

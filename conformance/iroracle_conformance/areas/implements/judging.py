@@ -5,7 +5,7 @@ from functools import lru_cache
 from iroracle import Source
 from iroracle.dialect import Dialect
 from iroracle.implements import PROPOSAL
-from iroracle.implements.resolving import resolve
+from iroracle.transforms.implements import resolve
 from iroracle_conformance.areas import Answer, Judging, Trial
 from iroracle_conformance.areas.implements import comparing, reading
 from iroracle_conformance.areas.implements.experiment import Experiment, Setting

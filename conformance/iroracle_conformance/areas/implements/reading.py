@@ -9,7 +9,7 @@ from iroracle.implements import PROPOSAL, rules
 from iroracle.implements.analysis import Analysis
 from iroracle.implements.linking import alive
 from iroracle.implements.model import Entity, Unit
-from iroracle.implements.resolving import uses
+from iroracle.transforms.implements import uses
 from iroracle_grammar.module import Module
 
 _RETURNED = re.compile(r"\bret i\d+ (\d{1,9})\b")

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from iroracle.loops.model import Version
 from iroracle.loops.pipeline_rules import PARTICIPLES, one_at_a_time
-from iroracle.loops.prediction import Prediction
+from iroracle.loops.prediction import LoopFacts
+from iroracle.prediction import Prediction
 from iroracle_conformance.areas.loops.reading import Observation, Seen
 from iroracle_conformance.execution import NO_RESULT
 from iroracle_conformance.results import Behavior, Verdict
@@ -27,11 +28,11 @@ class Difference(NamedTuple):
 
 
 class Match(NamedTuple):
-    prediction: Prediction
+    prediction: Prediction[LoopFacts]
     differences: list[Difference]
 
 
-def differences(expected: Prediction, actual: Observation) -> Iterator[Difference]:
+def differences(expected: Prediction[LoopFacts], actual: Observation) -> Iterator[Difference]:
     ending = actual.output.ending
     # Where anything can happen, what is left to compare is a pass that ignores the fault.
     wanted = "ok" if expected.ending == "erratic" else expected.ending
@@ -45,7 +46,7 @@ def differences(expected: Prediction, actual: Observation) -> Iterator[Differenc
         return
     if actual.results and actual.results[0].startswith(NO_RESULT):
         yield Difference("result", f"the input itself gives {actual.results[0]}")
-    elif actual.results and actual.has_other_result and expected.keeps_result:
+    elif actual.results and actual.has_other_result and expected.facts.keeps_result:
         before, after = actual.results
         yield Difference("result", f"wrong code: the nest gives {after}, and gave {before}")
     if any(remark.rule is one_at_a_time for remark in expected.run.unspecified):
@@ -56,9 +57,9 @@ def differences(expected: Prediction, actual: Observation) -> Iterator[Differenc
 
 
 def _loop_differences(
-    expected: Prediction, loops: tuple[Seen, ...], is_ordered: bool
+    expected: Prediction[LoopFacts], loops: tuple[Seen, ...], is_ordered: bool
 ) -> Iterator[Difference]:
-    slots = expected.slots
+    slots = expected.facts.slots
     if is_ordered:
         wanted, found = [slot.loop.header for slot in slots], [each.header for each in loops]
         text = f"expected the order {wanted}, not {found}"
@@ -87,34 +88,38 @@ def _fits(seen: Seen, version: Version) -> bool:
     return has_copies and seen.part == version.part and version.width in (None, seen.width)
 
 
-def _message_differences(expected: Prediction, actual: Observation) -> Iterator[Difference]:
-    made = {name for planner in expected.nests for name in planner.made}
+def _message_differences(
+    expected: Prediction[LoopFacts], actual: Observation
+) -> Iterator[Difference]:
+    made = {name for planner in expected.facts.nests for name in planner.made}
     for name in sorted(actual.remarks - made):
         yield Difference("remarks", f"a remark says that {name} was made")
     if actual.warnings is None:
         return
-    due = expected.warnings
+    due = expected.facts.warnings
     for name in sorted({name for name, is_certain in due.items() if is_certain} - actual.warnings):
         yield Difference("warnings", f"no warning that a loop was not {PARTICIPLES[name]}")
     for name in sorted(actual.warnings - due.keys()):
         yield Difference("warnings", f"a warning that {name} was not made")
 
 
-def closest(built: Prediction, actual: Observation, most: int = _MOST_TRIED) -> Match:
+def closest(built: Prediction[LoopFacts], actual: Observation, most: int = _MOST_TRIED) -> Match:
     """Among all that the documents leave to the passes, what is nearest to the observation."""
     best = Match(built, list(differences(built, actual)))
     serial = count()
     frontier = [(len(best.differences), next(serial), built)]
-    tried = {built.choices.taken}
+    tried = {built.facts.choices.taken}
     repeats = Counter([tuple(best.differences)])
     while frontier and best.differences and best.differences[0].kind != "outcome":
         current = heapq.heappop(frontier)[-1]
         # Only a transformation that left a remark is likely to have been a heuristic's choice.
-        for choice in sorted(current.choices.offered, key=lambda c: c[0] not in actual.remarks):
-            if (taken := current.choices.taken | {choice}) in tried:
+        for choice in sorted(
+            current.facts.choices.offered, key=lambda c: c[0] not in actual.remarks
+        ):
+            if (taken := current.facts.choices.taken | {choice}) in tried:
                 continue
             tried.add(taken)
-            other = current.again(taken=taken)
+            other = current.facts.choosing(choice)
             match = Match(other, list(differences(other, actual)))
             best = min(best, match, key=lambda each: len(each.differences))
             if not best.differences or len(tried) > most:
@@ -126,7 +131,7 @@ def closest(built: Prediction, actual: Observation, most: int = _MOST_TRIED) -> 
     return best
 
 
-def compare(built: Prediction, actual: Observation) -> tuple[Judgement, Match]:
+def compare(built: Prediction[LoopFacts], actual: Observation) -> tuple[Judgement, Match]:
     match = closest(built, actual)
     is_crash = actual.output.ending == "crash"
     if (built.run.undefined and is_crash) or (built.ending == "erratic" and match.differences):
@@ -151,17 +156,19 @@ def compare(built: Prediction, actual: Observation) -> tuple[Judgement, Match]:
     return Judgement.unexpected(actual.output.ending, reason), match
 
 
-def predicted_behavior(prediction: Prediction) -> Behavior:
+def predicted_behavior(prediction: Prediction[LoopFacts]) -> Behavior:
     run = prediction.run
     said = [each for each in run.reports if each.rule.recognised_by]
     lines = [f"{each.rule.severity}: {each.complaint.message}" for each in said]
     lines += [f"undefined: {remark.why}" for remark in run.undefined]
     loops = [
         f"; {slot.loop.header} {version.text()}"
-        for slot in prediction.slots
+        for slot in prediction.facts.slots
         for version in slot.versions
     ]
-    loops.append("; the same result" if prediction.keeps_result else "; perhaps another result")
+    loops.append(
+        "; the same result" if prediction.facts.keeps_result else "; perhaps another result"
+    )
     return {
         "outcome": "undefined" if prediction.ending == "erratic" else prediction.ending,
         "ir": "\n".join(loops) if prediction.ending == "ok" else "",

@@ -36,7 +36,7 @@ def _run(case: Case, subject: Subject) -> Trial | str:
         return obstacle
     (actual,) = experiment.observe([loops])
     judgement, (expected, _) = compare(predict(loops, subject.dialect), actual)
-    is_unseen = actual.warnings is None and expected.warnings
+    is_unseen = actual.warnings is None and expected.facts.warnings
     if is_unseen and actual.output.ending == "ok" and not judgement.verdict.fails(strict=False):
         reason = "llvmlite warns of leftovers only at -O2; all else is as expected"
         judgement = Judgement(Verdict.UNSUPPORTED, reason)
@@ -68,7 +68,7 @@ def _answer(case: Case, dialect: Dialect) -> Answer:
             for name, mode in loop.requests.items()
             if mode == "disabled"
         ),
-        "result": ("the same",) if prediction.keeps_result else ("another",),
+        "result": ("the same",) if prediction.facts.keeps_result else ("another",),
     }
     return Answer(plan.outcome, plan.diagnostics, parts)
 

@@ -8,8 +8,9 @@ from iroracle import Source
 from iroracle.dialect import Dialect
 from iroracle.loops.examples import FIRST_MARKER, HEADERS
 from iroracle.loops.pipeline_rules import PARTICIPLES, one_at_a_time
-from iroracle.loops.prediction import Prediction, predict
+from iroracle.loops.prediction import LoopFacts, predict
 from iroracle.loops.vocabulary import PREFIX
+from iroracle.prediction import Prediction
 from iroracle_conformance.areas.loops import running
 from iroracle_conformance.areas.loops.experiment import read_case
 from iroracle_conformance.case import Case
@@ -36,21 +37,21 @@ class Sight(NamedTuple):
     keeps_result: bool = False
 
     @classmethod
-    def of(cls, prediction: Prediction) -> "Sight":
+    def of(cls, prediction: Prediction[LoopFacts]) -> "Sight":
         if prediction.ending != "ok":
             return cls(prediction.ending)
-        keeps_result = prediction.keeps_result
+        keeps_result = prediction.facts.keeps_result
         if any(remark.rule is one_at_a_time for remark in prediction.run.unspecified):
             return cls("ok", keeps_result=keeps_result)
         names: set[str] = set()
         copies: Counter[int] = Counter()
-        for slot in prediction.slots:
+        for slot in prediction.facts.slots:
             for version in (each for each in slot.versions if each.is_certain):
                 names.update(each.name for each in version.attributes)
                 if slot.loop.header in HEADERS and version.part != "coincident":
                     copies[FIRST_MARKER + 10 * HEADERS.index(slot.loop.header)] += version.copies
-        text = prediction.loops.module.index.text
-        due = prediction.warnings
+        text = prediction.facts.loops.module.index.text
+        due = prediction.facts.warnings
         return cls(
             "ok",
             frozenset(names),
@@ -75,11 +76,11 @@ class Sight(NamedTuple):
         )
 
 
-def _may_stand(name: str, prediction: Prediction) -> bool:
+def _may_stand(name: str, prediction: Prediction[LoopFacts]) -> bool:
     """What the input has may stay behind, in a followup or off the latch."""
-    slots = prediction.slots
+    slots = prediction.facts.slots
     texts = [text for slot in slots for each in slot.versions for text in each.attributes.texts()]
-    return any(name in text for text in (*texts, prediction.loops.module.index.text))
+    return any(name in text for text in (*texts, prediction.facts.loops.module.index.text))
 
 
 def script(case: Case, dialect: Dialect) -> Script:
@@ -102,22 +103,22 @@ def script(case: Case, dialect: Dialect) -> Script:
     return Script(files, steps, [each.id for each in blamed], _must_fail(built, wanted))
 
 
-def _certain(prediction: Prediction) -> Sight:
+def _certain(prediction: Prediction[LoopFacts]) -> Sight:
     sight = Sight.of(prediction)
-    for tried, other in enumerate(prediction.alternatives()):
+    for tried, other in enumerate(prediction.facts.alternatives()):
         if tried == _MOST_ALTERNATIVES:
             return Sight(sight.ending, keeps_result=sight.keeps_result)
         sight = sight.shared_with(Sight.of(other))
     return sight
 
 
-def _passes(built: Prediction, wanted: Sight) -> bool:
+def _passes(built: Prediction[LoopFacts], wanted: Sight) -> bool:
     if built.run.undefined or built.ending != wanted.ending:
         return False
     return wanted.shared_with(_certain(built)) == wanted
 
 
-def _must_fail(built: Prediction, wanted: Sight) -> bool:
+def _must_fail(built: Prediction[LoopFacts], wanted: Sight) -> bool:
     if built.ending != wanted.ending:
         return built.ending != "erratic"
     seen = _certain(built)

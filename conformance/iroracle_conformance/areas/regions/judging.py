@@ -5,8 +5,9 @@ from functools import lru_cache
 
 from iroracle import Source
 from iroracle.dialect import Dialect
-from iroracle.regions import PROPOSAL, rewriting
+from iroracle.regions import PROPOSAL
 from iroracle.regions.tree import RegionTree
+from iroracle.transforms import regions as rewriting
 from iroracle_conformance.areas import Answer, Judging, Trial, rules_met
 from iroracle_conformance.areas.regions import comparing, reading
 from iroracle_conformance.areas.regions.experiment import (

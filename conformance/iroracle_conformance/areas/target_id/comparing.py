@@ -1,5 +1,6 @@
 """From the answer to a question about target IDs and the tools' reply, to a verdict."""
 
+from iroracle.prediction import Prediction
 from iroracle.target_id import amdgpu
 from iroracle.target_id.advice import errors
 from iroracle.target_id.amdgpu import Question
@@ -22,21 +23,23 @@ def why_not(question: Question, subject: Subject) -> str | None:
     return too_old(subject.dialect.release)
 
 
-def compare(built: amdgpu.Answer, reply: Reply) -> Judgement:
-    if built.is_erratic and reply.output.ending != "timeout":
-        is_lucky = reply.effect == built.documented.effect
+def compare(built: Prediction[amdgpu.IdFacts], reply: Reply) -> Judgement:
+    if (built.ending == "erratic") and reply.output.ending != "timeout":
+        is_lucky = reply.effect == built.documented.effect[:2]
         return Judgement.expected(() if is_lucky else built.deviations)
-    if reply.effect == built.effect:
+    if reply.effect == built.effect[:2]:
         return Judgement.expected(built.deviations)
-    if reply.effect == built.documented.effect:
+    if reply.effect == built.documented.effect[:2]:
         return Judgement.fixed(built.deviations)
-    wanted, got = (" ".join(filter(None, each.effect)) for each in (built, reply))
+    wanted, got = (
+        " ".join(filter(None, map(str, filter(None, each.effect[:2])))) for each in (built, reply)
+    )
     return Judgement.unexpected(reply.output.ending, f"expected {wanted}, but got {got}")
 
 
-def predicted_behavior(answer: amdgpu.Answer) -> Behavior:
+def predicted_behavior(answer: Prediction[amdgpu.IdFacts]) -> Behavior:
     said = "\n".join(f"error: {each.message}" for each in errors(answer))
-    return {"outcome": answer.outcome, "ir": answer.id or "", "stderr": said}
+    return {"outcome": answer.outcome, "ir": answer.facts.id or "", "stderr": said}
 
 
 def observed_behavior(reply: Reply) -> Behavior:

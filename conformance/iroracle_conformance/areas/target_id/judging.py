@@ -54,7 +54,7 @@ def _answer(case: Case, dialect: Dialect) -> Answer:
     if case.command != COMMAND:
         return FLAGS.answer(case, dialect)
     given = amdgpu.answer(_question(case.inputs[0]), dialect)
-    return Answer(given.outcome, errors(given), {"id": (given.id,) if given.id else ()})
+    return Answer(given.outcome, errors(given), {"id": (given.facts.id,) if given.facts.id else ()})
 
 
 def _script(case: Case, dialect: Dialect) -> Script | str:
@@ -65,7 +65,7 @@ def _script(case: Case, dialect: Dialect) -> Script | str:
     question = _question(case.inputs[0])
     built = amdgpu.answer(question, dialect)
     deviations = [each.id for each in built.deviations]
-    return Script((), lit_steps(built.documented), deviations, not built.is_erratic)
+    return Script((), lit_steps(built.documented), deviations, built.ending != "erratic")
 
 
 def _read(inputs: list[Source]) -> None:

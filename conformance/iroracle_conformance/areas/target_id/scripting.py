@@ -1,16 +1,17 @@
 """A question for AMDGPU's tools as the steps of a lit test."""
 
+from iroracle.prediction import Prediction
 from iroracle.target_id import amdgpu
 from iroracle_conformance.lit.script import NO_CRASH, Step, literal
 from iroracle_toolchains.amdgpu import commands, printed_for
 
 
-def lit_steps(expected: amdgpu.Answer) -> list[Step]:
-    question = expected.question
+def lit_steps(expected: Prediction[amdgpu.IdFacts]) -> list[Step]:
+    question = expected.facts.question
     *first, last = commands(None, question).split(" && ")
     scratch = Step("rm -rf %t && mkdir %t && cd %t")
     if expected.outcome == "ok":
-        printed = [f"-DAG: {literal(each)}" for each in printed_for(question, expected.id)]
+        printed = [f"-DAG: {literal(each)}" for each in printed_for(question, expected.facts.id)]
         said = ["-NOT: error:"] * (question.verb == "bundle")
         return [scratch, *map(Step, first), Step(last, stdout=printed, stderr=said)]
     if question.verb == "bundle":

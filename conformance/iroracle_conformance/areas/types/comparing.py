@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from iroracle.catalogue import RULES
 from iroracle.checking import Offset
-from iroracle.types.prediction import Prediction
+from iroracle.prediction import Prediction
+from iroracle.types.prediction import TypeFacts
 from iroracle.types.tool_rules import OR, READABLE, folds_to_zero, retypes_alloca
 from iroracle_conformance.areas.types.experiment import Observation, files_of, has_cast
 from iroracle_conformance.results import Behavior, Verdict
@@ -30,7 +31,7 @@ class Difference(NamedTuple):
     text: str
 
 
-def compare(built: Prediction, actual: Observation) -> Judgement:
+def compare(built: Prediction[TypeFacts], actual: Observation) -> Judgement:
     documented = built.documented
     if built.ending == "erratic":
         is_lucky = not difference(documented, actual)
@@ -64,26 +65,26 @@ def compare(built: Prediction, actual: Observation) -> Judgement:
     return Judgement.unexpected((actual.read_back or actual.output).ending, departure.text)
 
 
-def _is_in_replaceable(built: Prediction) -> bool:
+def _is_in_replaceable(built: Prediction[TypeFacts]) -> bool:
     place = built.run.undefined[-1].place
     return isinstance(place, Offset) and any(
         start <= place.at < end and survey.linkage(name) in ("weak", "linkonce")
-        for survey in built.surveys
+        for survey in built.facts.surveys
         if survey.module is place.module
         for name, (start, end) in survey.code.symbols.items()
     )
 
 
-def _is_up_to_the_passes(built: Prediction, other: Prediction) -> bool:
+def _is_up_to_the_passes(built: Prediction[TypeFacts], other: Prediction[TypeFacts]) -> bool:
     """They need not fold a zero, and may delete what would be printed wrongly."""
     return is_optimised(built) and built.ending == other.ending
 
 
-def is_optimised(case: Prediction) -> bool:
-    return case.command == "verify" and bool(case.surveys[0].passes)
+def is_optimised(case: Prediction[TypeFacts]) -> bool:
+    return case.facts.command == "verify" and bool(case.facts.surveys[0].passes)
 
 
-def difference(expected: Prediction, actual: Observation) -> Difference | None:
+def difference(expected: Prediction[TypeFacts], actual: Observation) -> Difference | None:
     output, said = actual.output, first_message(actual.output)
     if output.ending != expected.ending:
         cause = f": {said}" * bool(said)
@@ -97,27 +98,31 @@ def difference(expected: Prediction, actual: Observation) -> Difference | None:
         return None
     refusal = first_message(actual.read_back) or actual.read_back.ending
     is_read = actual.read_back.ending == "ok"
-    if expected.read_back not in (None, READABLE):
-        is_alike = any(each in refusal for each in str(expected.read_back).split(OR))
-        return None if is_alike else Difference("printed text", f"expected {expected.read_back}")
+    if expected.facts.read_back not in (None, READABLE):
+        is_alike = any(each in refusal for each in str(expected.facts.read_back).split(OR))
+        return (
+            None if is_alike else Difference("printed text", f"expected {expected.facts.read_back}")
+        )
     if not is_read:
         return Difference("printed text", f"it cannot read what it printed: {refusal}")
     if actual.has_cast and not has_cast(expected):
         return Difference("cast", "it casts a target type, which its input does not")
-    if expected.command == "link" and _has_new_vector(expected, output.stdout):
+    if expected.facts.command == "link" and _has_new_vector(expected, output.stdout):
         return Difference("types", "it has a vector type that no input has")
     return _type_difference(expected, actual.types)
 
 
-def _has_new_vector(case: Prediction, printed: str) -> bool:
+def _has_new_vector(case: Prediction[TypeFacts], printed: str) -> bool:
     given = {each for _, text in files_of(case) for each in _LANES.findall(text)}
     return not given.issuperset(_LANES.findall(printed))
 
 
-def _type_difference(expected: Prediction, found: Mapping[str, str] | None) -> Difference | None:
+def _type_difference(
+    expected: Prediction[TypeFacts], found: Mapping[str, str] | None
+) -> Difference | None:
     if found is None:
         return Difference("types", "iroracle cannot read what it printed")
-    wanted = expected.types or {}
+    wanted = expected.facts.types or {}
     for name in sorted({*wanted, *found}):
         # Passes delete what is unused, and declare the intrinsics that they need.
         is_optional = is_optimised(expected) and (name not in wanted or name not in found)
@@ -127,12 +132,12 @@ def _type_difference(expected: Prediction, found: Mapping[str, str] | None) -> D
     return None
 
 
-def may_go(case: Prediction, name: str) -> bool:
-    survey = case.surveys[0]
+def may_go(case: Prediction[TypeFacts], name: str) -> bool:
+    survey = case.facts.surveys[0]
     return name not in survey.code.symbols or survey.linkage(name) not in ("external", "weak")
 
 
-def recognising(message: str, prediction: Prediction) -> set[str]:
+def recognising(message: str, prediction: Prediction[TypeFacts]) -> set[str]:
     return {
         rule.id
         for rule in RULES.values()
@@ -151,13 +156,13 @@ def first_message(output: Output) -> str:
     return _PROGRAM.sub("", next(lines, ""))[:_MOST_SHOWN]
 
 
-def predicted_behavior(prediction: Prediction) -> Behavior:
+def predicted_behavior(prediction: Prediction[TypeFacts]) -> Behavior:
     run = prediction.run
     lines = [f"error: {each.complaint.message}" for each in run.reports]
     lines += [f"undefined: {remark.why}" for remark in run.undefined]
-    if prediction.read_back not in (None, READABLE):
-        lines.append(f"reading it back: error: {prediction.read_back}")
-    ir = _listed(prediction.types)
+    if prediction.facts.read_back not in (None, READABLE):
+        lines.append(f"reading it back: error: {prediction.facts.read_back}")
+    ir = _listed(prediction.facts.types)
     return {"outcome": prediction.outcome, "ir": ir, "stderr": "\n".join(dict.fromkeys(lines))}
 
 

@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from iroracle import InputError, Source
 from iroracle.dialect import Dialect
-from iroracle.types.prediction import Prediction, predict
+from iroracle.prediction import Prediction
+from iroracle.types.prediction import TypeFacts, predict
 from iroracle.types.signatures import external_types
 from iroracle.types.survey import Survey
 from iroracle.types.use_rules import is_not_cast
@@ -31,26 +32,26 @@ class Observation(NamedTuple):
     """The output is that of opt or llvm-link."""
 
 
-def predict_case(case: Case, dialect: Dialect) -> Prediction:
+def predict_case(case: Case, dialect: Dialect) -> Prediction[TypeFacts]:
     modules = [Module(text, name=name, release=dialect.release) for name, text in case.inputs]
     return predict(case.command, modules, dialect, wholly=True)
 
 
-def files_of(case: Prediction) -> list[Source]:
-    return [Source(each.module.name, each.module.index.text) for each in case.surveys]
+def files_of(case: Prediction[TypeFacts]) -> list[Source]:
+    return [Source(each.module.name, each.module.index.text) for each in case.facts.surveys]
 
 
-def printing(case: Prediction) -> Invocation | None:
+def printing(case: Prediction[TypeFacts]) -> Invocation | None:
     """What prints the case's modules, if anything does."""
-    if case.command == "link":
+    if case.facts.command == "link":
         return Invocation("llvm-link", files_of(case))
-    survey = case.surveys[0]
+    survey = case.facts.surveys[0]
     if survey.passes is None or not survey.has_target_types:
         return None
     return Invocation("opt", files_of(case), ("-O2",) * bool(survey.passes))
 
 
-def has_cast(case: Prediction) -> bool:
+def has_cast(case: Prediction[TypeFacts]) -> bool:
     return is_not_cast in case.run.rules
 
 
@@ -59,13 +60,15 @@ class Experiment(Bench):
     def _reader(self) -> str:
         return "opt" if self.lacks("llvm-as") else "llvm-as"
 
-    def obstacle(self, case: Prediction) -> str | None:
+    def obstacle(self, case: Prediction[TypeFacts]) -> str | None:
         printer = printing(case)
         return self.lacks(self._reader) or (self.lacks(printer.program) if printer else None)
 
-    def observe(self, cases: Sequence[Prediction]) -> list[Observation]:
+    def observe(self, cases: Sequence[Prediction[TypeFacts]]) -> list[Observation]:
         """A module that is verified is first read, and printed only if it is accepted."""
-        reading = {c: Invocation(self._reader, files_of(c)) for c in cases if c.command != "link"}
+        reading = {
+            c: Invocation(self._reader, files_of(c)) for c in cases if c.facts.command != "link"
+        }
         read = self._each(reading)
         accepted = (each for each in cases if each not in read or read[each].ending == "ok")
         printed = self._each({each: step for each in accepted if (step := printing(each))})
@@ -83,7 +86,7 @@ class Experiment(Bench):
             for each in cases
         ]
 
-    def replay(self, case: Prediction) -> tuple[list[Source], list[str]]:
+    def replay(self, case: Prediction[TypeFacts]) -> tuple[list[Source], list[str]]:
         """The files, and the shell commands that print them and read that back."""
 
         def line(program: str, *words: str) -> str:
@@ -96,7 +99,9 @@ class Experiment(Bench):
         prints = f"{line(step.program, *step.options, *names)} > {PRINTED}"
         return files, [prints, f"cat {PRINTED}", f"{line(self._reader, PRINTED)} > /dev/null"]
 
-    def _each(self, steps: dict[Prediction, Invocation]) -> dict[Prediction, Output]:
+    def _each(
+        self, steps: dict[Prediction[TypeFacts], Invocation]
+    ) -> dict[Prediction[TypeFacts], Output]:
         return dict(zip(steps, self._run(list(steps.values())), strict=True))
 
     def _observation(self, output: Output, read_back: Output | None) -> Observation:

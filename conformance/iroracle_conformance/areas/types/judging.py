@@ -2,7 +2,7 @@
 
 from iroracle import Source
 from iroracle.dialect import NEWEST, Dialect
-from iroracle.types.prediction import predict
+from iroracle.types.prediction import findings, predict
 from iroracle_conformance.areas import Answer, Judging, Trial, rules_met
 from iroracle_conformance.areas.types.comparing import (
     compare,
@@ -41,11 +41,11 @@ def _answer(case: Case, dialect: Dialect) -> Answer:
     prediction = predict_case(case, dialect)
     parts = {
         "types": tuple(
-            f"{name}: {each}" for name, each in sorted((prediction.types or {}).items())
+            f"{name}: {each}" for name, each in sorted((prediction.facts.types or {}).items())
         ),
-        "printed": tuple(filter(None, [prediction.read_back])),
+        "printed": tuple(filter(None, [prediction.facts.read_back])),
     }
-    return Answer(prediction.outcome, prediction.findings.diagnostics, parts)
+    return Answer(prediction.outcome, findings(prediction).diagnostics, parts)
 
 
 def _read(inputs: list[Source]) -> None:

@@ -5,7 +5,8 @@ import shlex
 from collections.abc import Iterator
 
 from iroracle.dialect import Dialect
-from iroracle.types.prediction import Prediction
+from iroracle.prediction import Prediction
+from iroracle.types.prediction import TypeFacts
 from iroracle_conformance.areas.types.comparing import is_optimised, may_go
 from iroracle_conformance.areas.types.experiment import files_of, has_cast, predict_case, printing
 from iroracle_conformance.case import Case
@@ -20,7 +21,7 @@ def script(case: Case, dialect: Dialect) -> Script:
     names = shlex.join(name for name, _ in files)
     step = printing(built)
     prints = step and " ".join([step.program, "-S", *step.options, names])
-    first = prints if prints and built.command == "link" else f"llvm-as {names} -o %t.bc"
+    first = prints if prints and built.facts.command == "link" else f"llvm-as {names} -o %t.bc"
     if documented.ending != "ok":
         patterns = dict.fromkeys(each.rule.recognised_by for each in documented.run.reports)
         # FileCheck has POSIX expressions, which lack Python's classes.
@@ -37,21 +38,21 @@ def script(case: Case, dialect: Dialect) -> Script:
     return Script(files, steps, ids, is_certain or _is_reproducer(built))
 
 
-def _is_reproducer(built: Prediction) -> bool:
-    text = built.surveys[0].module.index.text
+def _is_reproducer(built: Prediction[TypeFacts]) -> bool:
+    text = built.facts.surveys[0].module.index.text
     return is_optimised(built) and any(text in each.reproducer.inputs for each in built.deviations)
 
 
-def _types(documented: Prediction) -> Iterator[Step]:
+def _types(documented: Prediction[TypeFacts]) -> Iterator[Step]:
     """Each target type is still there. FileCheck cannot follow a symbol into its structs."""
     kept = [
         spelt
-        for name, spelt in (documented.types or {}).items()
+        for name, spelt in (documented.facts.types or {}).items()
         if not (is_optimised(documented) and may_go(documented, name))
     ]
     for name in sorted({each for spelt in kept for each in _NAME.findall(spelt)}):
         yield Step("cat %t.ll", stdout=[f": {literal(name)}"])
-    for name, spelt in sorted((documented.types or {}).items()):
+    for name, spelt in sorted((documented.facts.types or {}).items()):
         is_plain = "{" not in spelt and "opaque" not in spelt and "..." not in spelt
         if is_plain and spelt in kept:
             for target in dict.fromkeys(re.findall(r"target\([^()]*\)", spelt)):

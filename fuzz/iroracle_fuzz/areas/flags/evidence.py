@@ -6,7 +6,8 @@ from typing import NamedTuple
 
 from iroracle import Source
 from iroracle.flags.link_rules import new_key_is_added
-from iroracle.flags.prediction import Prediction
+from iroracle.flags.prediction import FlagFacts
+from iroracle.prediction import Prediction
 from iroracle_conformance.areas.flags.comparing import (
     difference,
     observed_behavior,
@@ -36,7 +37,7 @@ def gather(summary: str, steps: Sequence[Step], *, documented: bool) -> Evidence
     files: dict[str, str] = {}
     commands = []
     behaviors: dict[str, Behavior] = {}
-    candidates: list[tuple[bool, Invocation, Prediction]] = []
+    candidates: list[tuple[bool, Invocation, Prediction[FlagFacts]]] = []
     for runner, invocation, output in steps:
         program, names = invocation.program, [name for name, _ in invocation.files]
         command = shlex.join([*(runner.subject.toolchain.command_line(program) or ()), *names])
@@ -67,15 +68,17 @@ def gather(summary: str, steps: Sequence[Step], *, documented: bool) -> Evidence
     )
 
 
-def _lit_test(summary: str, invocation: Invocation, expected: Prediction) -> str:
+def _lit_test(summary: str, invocation: Invocation, expected: Prediction[FlagFacts]) -> str:
     files = [Source(*each) for each in invocation.files]
     command = shlex.join([invocation.program, "-S", *(each.name for each in files)])
     return single_file_test(summary, Script(files, [lit_step(command, expected)]))
 
 
-def _documented_case(summary: str, invocation: Invocation, documented: Prediction) -> Case:
+def _documented_case(
+    summary: str, invocation: Invocation, documented: Prediction[FlagFacts]
+) -> Case:
     dialect = documented.run.dialect
-    case = generated("flags/fuzz", documented.command, map(Source._make, invocation.files))
+    case = generated("flags/fuzz", documented.facts.command, map(Source._make, invocation.files))
     # The first rule gives the case its area, and a proposal's id sorts last.
     rules = sorted((rule.id for rule in documented.run.rules), reverse=bool(dialect.proposals))
     return documented_case(case, summary, rules or [new_key_is_added.id], dialect)

@@ -7,7 +7,8 @@ from itertools import combinations
 from iroracle import Source
 from iroracle.api import read_modules
 from iroracle.dialect import Dialect
-from iroracle.flags.prediction import Prediction, as_ir, predict
+from iroracle.flags.prediction import FlagFacts, as_ir, predict
+from iroracle.prediction import Prediction
 from iroracle_conformance.areas.flags.comparing import predicted_behavior
 from iroracle_fuzz.areas.flags.laws import check_laws, run_checks
 from iroracle_fuzz.areas.flags.scenario import LOCALS
@@ -17,7 +18,7 @@ _SYMBOLS = "".join(text for leaf, text in LOCALS.items() if "@" in leaf)
 _MOST_FIXED_AT_ONCE = 3
 
 
-def predict_invocation(invocation: Invocation, dialect: Dialect) -> Prediction:
+def predict_invocation(invocation: Invocation, dialect: Dialect) -> Prediction[FlagFacts]:
     inputs = read_modules([Source(*file) for file in invocation.files], dialect)
     return predict("link" if invocation.program == "llvm-link" else "verify", inputs, dialect)
 
@@ -34,7 +35,7 @@ def explain_breach(law: str, files: Sequence[Source], dialect: Dialect) -> str |
             if prediction.run.undefined:
                 undefined.extend(each.id for each in prediction.deviations[:1])
             ending = "crash" if prediction.ending == "erratic" else prediction.ending
-            printed = as_ir(prediction.module) + _SYMBOLS if prediction.module else ""
+            printed = as_ir(prediction.facts.module) + _SYMBOLS if prediction.facts.module else ""
             return Output(ending, printed, predicted_behavior(prediction)["stderr"])
 
         check = check_laws(files, dialect, has_assembler=law == "bitcode")

@@ -5,9 +5,10 @@ from functools import partial
 
 from iroracle.catalogue import DEVIATIONS, RULES
 from iroracle.flags.link_rules import loses_globals
-from iroracle.flags.prediction import Prediction, as_ir, predict
+from iroracle.flags.prediction import FlagFacts, as_ir, predict
 from iroracle.flags.triples import is_arm
 from iroracle.flags.upgrade_rules import ARM_UPGRADE_SINCE
+from iroracle.prediction import Prediction
 from iroracle.rule import AnyRule, Command
 from iroracle_conformance.areas.flags.comparing import can_be_hidden
 from iroracle_conformance.areas.flags.reading import observe
@@ -130,13 +131,17 @@ class FlagObserver:
         return gather(summary, steps, documented=documented)
 
 
-def _predict(reader: Reader, scenario: Scenario) -> Prediction:
+def _predict(reader: Reader, scenario: Scenario) -> Prediction[FlagFacts]:
     command: Command = "verify" if scenario.kind == "verify" else "link"
     return predict(command, reader.modules(scenario), reader.dialect)
 
 
 def _compare(
-    runner: Runner, trial: Trial[Scenario], built: Prediction, output: Output, programs: bool
+    runner: Runner,
+    trial: Trial[Scenario],
+    built: Prediction[FlagFacts],
+    output: Output,
+    programs: bool,
 ) -> tuple[Output | None, Signature | None]:
     """The output that counts, if any does, and how it departs from the prediction."""
     signature = signatures.against_oracle(built, observe(output, runner.dialect), runner)
@@ -176,8 +181,8 @@ def _breaches(runner: Runner, scenarios: Sequence[Scenario], programs: bool) -> 
     return run_checks(checks, partial(runner.run, programs=programs))
 
 
-def _printout(prediction: Prediction) -> Printout:
-    module, reports = prediction.module, prediction.run.reports
+def _printout(prediction: Prediction[FlagFacts]) -> Printout:
+    module, reports = prediction.facts.module, prediction.run.reports
     return (
         prediction.ending,
         as_ir(module) if module and prediction.ending == "ok" else "",

@@ -5,7 +5,8 @@ from itertools import zip_longest
 
 from iroracle.dialect import Dialect
 from iroracle.flags.model import FlagModule
-from iroracle.flags.prediction import Prediction, essence
+from iroracle.flags.prediction import FlagFacts, essence
+from iroracle.prediction import Prediction
 from iroracle_conformance.areas.flags.comparing import (
     can_be_hidden,
     difference,
@@ -22,20 +23,26 @@ _MOST_FLAGS_IN_A_CASE = 80
 _KINDS = {"crash": "crash", "timeout": "timeout"}
 
 
-def against_oracle(built: Prediction, actual: Observation, runner: Runner) -> Signature | None:
+def against_oracle(
+    built: Prediction[FlagFacts], actual: Observation, runner: Runner
+) -> Signature | None:
     """How the tool departs from the release as we know it."""
     if not difference(built, actual, hidden=runner.hidden):
         return None
     # Trying each set of fixes would take seconds on a pack, which is about to be split anyway.
-    is_pack = sum(len(each.flags or ()) for each in built.inputs) > _MOST_FLAGS_IN_A_CASE
+    is_pack = sum(len(each.flags or ()) for each in built.facts.inputs) > _MOST_FLAGS_IN_A_CASE
     if not is_pack and (fixed := matching_fix(built, actual, hidden=runner.hidden)):
         deviation = min(fixed.run.dialect.fixed)
         return Signature("fixed", runner.name, deviation, deviation)
     kind = _KINDS.get(actual.output.ending, "mismatch")
-    return Signature(kind, runner.name, f"{built.command}: {_cause(built, actual, runner.hidden)}")
+    return Signature(
+        kind, runner.name, f"{built.facts.command}: {_cause(built, actual, runner.hidden)}"
+    )
 
 
-def against_documents(built: Prediction, output: Output, runner: Runner) -> Iterator[Signature]:
+def against_documents(
+    built: Prediction[FlagFacts], output: Output, runner: Runner
+) -> Iterator[Signature]:
     """For a tool that did as predicted: the known deviations that showed."""
     # Whatever asserts counts as a deviation, even if the difference that shows is another's.
     is_mixed = built.run.undefined and built.ending in ("ok", "error") and built.deviations[1:]
@@ -50,7 +57,7 @@ def against_documents(built: Prediction, output: Output, runner: Runner) -> Iter
         yield from (Signature(kind, runner.name, each.id, each.id) for each in culprits if each)
 
 
-def _cause(built: Prediction, actual: Observation, hidden: bool) -> str:
+def _cause(built: Prediction[FlagFacts], actual: Observation, hidden: bool) -> str:
     ending = actual.output.ending
     if ending in _KINDS:
         return f"{ending} instead of {built.ending}"
@@ -66,9 +73,9 @@ def _cause(built: Prediction, actual: Observation, hidden: bool) -> str:
         )
     if ending != built.ending:
         return f"{ending} instead of {built.ending}"
-    if not (built.module and actual.module):
+    if not (built.facts.module and actual.module):
         return "unreadable output"
-    return _first_difference(built.module, actual.module)
+    return _first_difference(built.facts.module, actual.module)
 
 
 def _first_difference(one: FlagModule, other: FlagModule) -> str:
@@ -85,7 +92,7 @@ def both(one: Runner, other: Runner) -> str:
 
 
 def between(
-    runners: tuple[Runner, Runner], predictions: list[Prediction], outputs: list[Output]
+    runners: tuple[Runner, Runner], predictions: list[Prediction[FlagFacts]], outputs: list[Output]
 ) -> Iterator[Signature]:
     """How two toolchains differ, by the deviation or rule that changed between their releases."""
     one, other = predictions
@@ -110,16 +117,16 @@ def between(
         yield Signature("difference", name, _changed_rule(one, other))
 
 
-def _gist(prediction: Prediction, output: Output, hidden: bool) -> tuple[object, ...]:
+def _gist(prediction: Prediction[FlagFacts], output: Output, hidden: bool) -> tuple[object, ...]:
     # Both are read as the newest release, which spells each constant in one way.
     actual = observe(output, Dialect())
-    module = actual.module and essence(comparable(prediction.command, actual.module))
+    module = actual.module and essence(comparable(prediction.facts.command, actual.module))
     said = [(m.severity, m.rules) for m in actual.messages if m.rules or m.is_marked]
     shown = [each for each in said if not (hidden and each[0] == "warning")]
     return output.ending, module, [] if output.ending == "crash" else shown
 
 
-def _changed_rule(one: Prediction, other: Prediction) -> str:
+def _changed_rule(one: Prediction[FlagFacts], other: Prediction[FlagFacts]) -> str:
     """Upgrades and the verifier come first, since the rest follows from them."""
     reported = {r.rule for r in one.run.reports} ^ {r.rule for r in other.run.reports}
     applied = one.run.rules ^ other.run.rules

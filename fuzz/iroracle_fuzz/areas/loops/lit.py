@@ -6,7 +6,8 @@ from collections.abc import Iterator, Sequence
 from iroracle import Source
 from iroracle.loops.examples import FIRST_MARKER, HEADERS
 from iroracle.loops.pipeline_rules import PARTICIPLES
-from iroracle.loops.prediction import Prediction
+from iroracle.loops.prediction import LoopFacts
+from iroracle.prediction import Prediction
 from iroracle_conformance.areas.loops.comparing import differences
 from iroracle_conformance.areas.loops.reading import Observation
 from iroracle_conformance.areas.loops.running import FILE, driver
@@ -19,9 +20,9 @@ from iroracle_fuzz.evidence import through_the_suite
 
 
 def lit_test(
-    documented: Case, options: Sequence[str], expected: Prediction, actual: Observation
+    documented: Case, options: Sequence[str], expected: Prediction[LoopFacts], actual: Observation
 ) -> str:
-    text = expected.loops.module.index.text
+    text = expected.facts.loops.module.index.text
     kinds = {each.kind for each in differences(expected, actual)}
     files = [Source(FILE, text)]
     checks = list(_plain_checks(expected, actual)) if actual.output.ending == "ok" else []
@@ -36,15 +37,15 @@ def lit_test(
     return single_file_test(documented.title, Script(files, steps))
 
 
-def _plain_checks(expected: Prediction, actual: Observation) -> Iterator[str]:
+def _plain_checks(expected: Prediction[LoopFacts], actual: Observation) -> Iterator[str]:
     """What grep can see of the conflict: a warning, or a name or copies that are missing."""
     printed = actual.output.stdout
-    warned = expected.warnings
+    warned = expected.facts.warnings
     for name, participle in PARTICIPLES.items() if actual.warnings is not None else ():
         is_said = name in (actual.warnings or ())
         if (is_said and name not in warned) or (not is_said and warned.get(name)):
             yield f"{'not ' * is_said}grep -q 'warning: .*loop not {participle}' said"
-    for slot in expected.slots:
+    for slot in expected.facts.slots:
         certain = [each for each in slot.versions if each.is_certain]
         for name in sorted({attribute.name for each in certain for attribute in each.attributes}):
             if (spelt := as_string(name)) not in printed:

@@ -50,7 +50,9 @@ class LoweringObserver:
         if len(ids) < len(scenario.modules):
             return None
         prediction = predict("link", self._reader.modules(scenario), self._dialect)
-        merged = prediction.module and find(prediction.module.flags or (), TARGET_ID_KEY)
+        merged = prediction.facts.module and find(
+            prediction.facts.module.flags or (), TARGET_ID_KEY
+        )
         expected = str(merged.value) if merged and prediction.outcome == "ok" else "a conflict"
         return Trial(scenario, frozenset(prediction.run.rules), (_lowered(ids), expected))
 

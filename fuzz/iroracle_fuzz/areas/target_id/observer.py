@@ -46,7 +46,7 @@ class TargetIdObserver:
         if not (able := self._able(scenario)):
             return None
         built = [answer(scenario, runner.dialect) for runner in able]
-        if not self._strict and all(each.is_erratic for each in built):
+        if not self._strict and all((each.ending == "erratic") for each in built):
             return None
         return Trial(scenario, frozenset(built[0].documented.run.rules), None)
 

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
+from iroracle.prediction import Prediction
 from iroracle.rule import AnyRule
 from iroracle.types import PROPOSAL
-from iroracle.types.prediction import Prediction
+from iroracle.types.prediction import TypeFacts
 from iroracle.types.properties import FIRST_RELEASE
 from iroracle.types.use_rules import is_not_inspected
 from iroracle_conformance.areas.types import comparing
@@ -28,10 +29,12 @@ _LITERAL_STRUCT = re.compile(r"(?<!type )(?<!type <)\{[ }]")
 _STRUCT_PARAMETER = re.compile(r"target\(.*%[A-Z0-9]")
 
 
-class TypeObserver(CaseObserver[Scenario, Experiment, Prediction]):
+class TypeObserver(CaseObserver[Scenario, Experiment, Prediction[TypeFacts]]):
     experiment, proposal = Experiment, PROPOSAL
 
-    def task(self, case: Case, runner: Runner, experiment: Experiment) -> Prediction | None:
+    def task(
+        self, case: Case, runner: Runner, experiment: Experiment
+    ) -> Prediction[TypeFacts] | None:
         too_new = [word for word, since in _SYNTAX_SINCE.items() if runner.dialect.release < since]
         if any(word in text for word in too_new for _, text in case.inputs):
             return None
@@ -40,20 +43,20 @@ class TypeObserver(CaseObserver[Scenario, Experiment, Prediction]):
         built = predict_case(case, runner.dialect)
         return None if built.ending == "erratic" or experiment.obstacle(built) else built
 
-    def reached(self, task: Prediction) -> Iterable[AnyRule]:
+    def reached(self, task: Prediction[TypeFacts]) -> Iterable[AnyRule]:
         return task.run.rules
 
-    def crashes(self, task: Prediction) -> Iterable[str]:
+    def crashes(self, task: Prediction[TypeFacts]) -> Iterable[str]:
         return (remark.why for remark in task.run.undefined)
 
     def conflicts(
-        self, tasks: list[Prediction], runner: Runner, experiment: Experiment
+        self, tasks: list[Prediction[TypeFacts]], runner: Runner, experiment: Experiment
     ) -> Iterator[list[Signature]]:
         observed = experiment.observe(tasks)
         return (self._signatures(*pair, runner) for pair in zip(tasks, observed, strict=True))
 
     def _signatures(
-        self, built: Prediction, actual: Observation, runner: Runner
+        self, built: Prediction[TypeFacts], actual: Observation, runner: Runner
     ) -> list[Signature]:
         judgement = comparing.compare(built, actual)
         if not self.counts(judgement):
@@ -64,11 +67,11 @@ class TypeObserver(CaseObserver[Scenario, Experiment, Prediction]):
         if judgement.deviations:
             return [Signature(kind, runner.name, d.rules[0].id, d.id) for d in judgement.deviations]
         found = comparing.difference(built, actual)
-        rule = min((each.rule.id for each in built.run.reports), default=built.command)
+        rule = min((each.rule.id for each in built.run.reports), default=built.facts.command)
         return [Signature(kind, runner.name, f"the {found.kind} ({rule})")] if found else []
 
     def gather(
-        self, case: Case, task: Prediction, signature: Signature, experiment: Experiment
+        self, case: Case, task: Prediction[TypeFacts], signature: Signature, experiment: Experiment
     ) -> Evidence:
         (actual,) = experiment.observe([task])
         summary = summary_of(signature, comparing.compare(task, actual).reason)

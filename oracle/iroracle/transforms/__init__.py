@@ -1,0 +1,1 @@
+"""The reference transformations of the proposals."""
