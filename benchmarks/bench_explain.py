@@ -3,11 +3,9 @@
 import os
 import re
 import subprocess
-from collections.abc import Sequence
 from pathlib import Path
-from time import perf_counter
 
-from benchmarks.timing import IRORACLE, RELEASE, seconds, show
+from benchmarks.timing import IRORACLE, RELEASE, show, usage
 from iroracle_toolchains.discovery import find_toolchain
 
 _OBJECTS = 1000
@@ -28,19 +26,15 @@ def measure(scratch: Path) -> None:
     linker = find_toolchain(RELEASE).location
     objects = _objects(scratch, linker.replace("llvm-link", "llvm-as"))
     megabytes = sum(each.stat().st_size for each in objects) / 1e6
-    ours = seconds([*IRORACLE, "explain", *objects])
-    _, our_peak = _time_and_peak([*IRORACLE, "explain", *objects])
-    theirs, their_peak = _time_and_peak([linker, *objects, "-o", os.devnull])
+    ours, our_peak = usage([*IRORACLE, "explain", *objects])
+    theirs, their_peak = usage([linker, *objects, "-o", os.devnull])
     show(
         f"{len(objects)} objects, {megabytes:.0f} MB",
         f"{ours:.2f} s against {theirs:.1f} s: {theirs / ours:.1f} times as fast",
     )
     show("peak memory", f"{our_peak} MB against {their_peak} MB")
-    deep = seconds([*IRORACLE, "explain", "--deep", *objects], repeats=1)
+    deep, _ = usage([*IRORACLE, "explain", "--deep", *objects])
     show("with --deep", f"{deep:.1f} s: {theirs / deep:.1f} times as fast")
-    show(
-        "cost of 4 times the inputs", f"{seconds([*IRORACLE, 'explain', *objects * 4]) / ours:.1f}x"
-    )
 
 
 def _objects(scratch: Path, assembler: str) -> list[Path]:
@@ -55,12 +49,3 @@ def _objects(scratch: Path, assembler: str) -> list[Path]:
         text = re.sub(r"\b_Z", f"_Z{number}_", units[number % len(units)].partition("\n^0")[0])
         subprocess.run([assembler, "-o", path], input=text, text=True, check=True)
     return objects
-
-
-def _time_and_peak(words: Sequence[str | Path]) -> tuple[float, int]:
-    started = perf_counter()
-    with subprocess.Popen(words, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise subprocess.CalledProcessError(status, words[0])
-    return perf_counter() - started, usage.ru_maxrss >> 10

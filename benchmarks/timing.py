@@ -1,5 +1,6 @@
 """What the benchmarks share."""
 
+import os
 import subprocess
 import sys
 from collections.abc import Sequence
@@ -18,6 +19,17 @@ def seconds(words: Sequence[str | Path], *, repeats: int = 3) -> float:
         subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
         times.append(perf_counter() - started)
     return min(times)
+
+
+def usage(
+    words: Sequence[str | Path],
+) -> tuple[float, int]:
+    """The CPU seconds and the peak megabytes of a command, with its children."""
+    with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
+        _, status, used = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(status):
+        raise subprocess.CalledProcessError(status, words[0])
+    return used.ru_utime + used.ru_stime, used.ru_maxrss >> 10
 
 
 def show(label: str, figure: str) -> None:

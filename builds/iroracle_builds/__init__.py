@@ -1,1 +1,8 @@
-"""A real build: its objects, archives and bundles, and what linking them gives."""
+"""A real build: its objects, archives and bundles, and what linking them gives.
+
+The names exported here are the public API. Everything else may change between releases.
+"""
+
+from iroracle_builds.api import read
+
+__all__ = ["read"]

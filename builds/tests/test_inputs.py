@@ -9,12 +9,14 @@ from pathlib import Path
 
 import pytest
 
+import iroracle
+import iroracle_builds
 import llvm
-from builds import answer, assemble, clang, inspected, invoke, run, rustc
 from command_line import IRORACLE
 from iroracle.flags.examples import module
 from iroracle_cli.oracle_io import read_source
 from iroracle_grammar.errors import InputError
+from products import answer, assemble, clang, inspected, invoke, run, rustc
 
 SHORT = '!{i32 1, !"wchar_size", i32 2}'
 MAC = "-fshort-wchar --target=arm64-apple-macos13"
@@ -52,7 +54,10 @@ def test_objects_are_known_by_their_content(options):
     assert SHORT in answer("link", clang("unit.txt", f"-fshort-wchar {options}"), status=0)["flags"]
 
 
-@pytest.mark.parametrize("form", ["--format=gnu", "--format=darwin", "--format=bsd", "--thin"])
+@pytest.mark.parametrize(
+    "form",
+    ["--thin", *(f"--format={each}" for each in ("gnu", "darwin", "bsd", "coff", "bigarchive"))],
+)
 def test_archives(form):
     Path("sub").mkdir()
     members = [clang("sub/a.o", "-flto"), clang(f"sub/{LONG_NAME}", "-flto"), clang("sub/n.o", "")]
@@ -135,6 +140,28 @@ def test_each_target_of_a_bundle_is_a_link(options):
     ids = ["gfx1100", "gfx90a:xnack+", *[None] * ("-flto" in options)]
     assert [each["target_id"] for each in links] == ids
     assert all(SHORT in each["flags"] and len(each["inputs"]) == 1 for each in links)
+
+
+@pytest.mark.parametrize(
+    "compress", [("", ""), ("--offload-compress",) * 2, ("", "--offload-compress")]
+)
+def test_every_bundle_is_read_after_a_relocatable_link(compress):
+    llvm.program("clang-offload-bundler-22")
+    kernel = "__attribute__((device)) int NAME;"
+    for name, options in zip("ab", (compress[0], f"{compress[1]} -fno-short-wchar"), strict=True):
+        clang(f"{name}.bc", f"{HIP} {BUNDLED} {options}", DEVICE)
+        host = f"--offload-host-only -Xclang -fcuda-include-gpubinary -Xclang {name}.bc"
+        clang(f"{name}.o", f"{HIP} -fno-gpu-rdc --no-offload-new-driver {host}", kernel)
+    run("ld.lld-22 -r a.o b.o -o both.o")
+    explained = answer("explain", "both.o", status=1)
+    assert [each["key"] for each in explained["conflicts"]] == ["wchar_size"] * 2
+    assert len(set(inspected(explained))) == 4
+
+
+def test_every_offload_binary_has_a_name_of_its_own_after_a_relocatable_link():
+    files = [clang(name, f"{HIP} --offload-new-driver", DEVICE) for name in ("a.o", "b.o")]
+    run(f"ld.lld-22 -r {' '.join(files)} -o both.o")
+    assert len(set(inspected(answer("explain", "both.o", status=0)))) == 4
 
 
 def test_a_bundle_in_the_older_zlib_form():
@@ -250,7 +277,9 @@ def test_a_thousand_damaged_files_cost_only_themselves():
         clang("bundle.o", f"{HIP} {BUNDLED}", DEVICE),
         clang("offload.o", f"{HIP} --offload-new-driver", DEVICE),
         "lib.a",
+        "big.a",
     ]
+    run("llvm-ar-22 rc --format=bigarchive big.a full.o debug.o")
     run("llvm-ar-22 rc lib.a full.o debug.o")
     originals, choose = [Path(name).read_bytes() for name in names], random.Random(1)
     files = [f"{number}.o" for number in range(1000)]
@@ -273,6 +302,41 @@ def test_damage_in_the_code_is_found_unless_the_run_says_otherwise(monkeypatch):
     explained = answer("explain", "a.o", "b.o", status=2)
     assert (inspected(explained), explained["skipped"][0]["input"]) == (["a.o"], "b.o")
     assert invoke("verify", "b.o").exit_code == 2
-    monkeypatch.setattr("iroracle_builds.inputs.reader.DEEP_BYTES", 100)
+    monkeypatch.setattr("iroracle_builds.reading.reader.DEEP_BYTES", 100)
     assert "--deep finds damage" in invoke("explain", "a.o", "b.o").stdout
     assert invoke("explain", "--deep", "a.o", "b.o").exit_code == 2
+
+
+def test_an_aix_archive_with_native_members():
+    aix = "--target=powerpc64-ibm-aix"
+    clang("a.o", f"{aix} -flto"), clang("n.o", aix)
+    run("llvm-ar-22 --format=bigarchive rc lib.a a.o n.o")
+    assert Path("lib.a").read_bytes().startswith(b"<bigaf>")
+    explained = answer("explain", "lib.a", status=0)
+    assert inspected(explained) == ["lib.a(a.o)"]
+    assert "a native object" in explained["skipped"][0]["reason"]
+
+
+def test_python_reads_what_the_command_line_reads():
+    run(f"llvm-ar-22 rc lib.a {clang('a.o', '-flto -fshort-wchar')} {clang('n.o', '')}")
+    with pytest.warns(UserWarning, match="skipped lib.a.n.o.: a native object"):
+        (source,) = iroracle_builds.read(Path("lib.a"))
+    assert (source.name, SHORT in iroracle.verify(source).flags) == ("lib.a(a.o)", True)
+    assert iroracle.link(iroracle_builds.read(["a.o", clang("b.o", "-flto")])).outcome == "error"
+
+
+@pytest.mark.parametrize(
+    ("files", "options", "error", "advice"),
+    [
+        (b"BC", {}, TypeError, "takes a path, as a str or a pathlib.Path"),
+        ([None], {}, TypeError, "and not NoneType"),
+        (iroracle.Source("a", "b"), {}, TypeError, "and not Source"),
+        ([], {}, ValueError, "at least one path"),
+        ("!0 = !{}\n", {}, ValueError, "pass the text of a module to iroracle.verify"),
+        ("a.o", {"llvm": 3}, ValueError, "the rules cover LLVM 11"),
+        ("a.o", {}, InputError, "a.o: No such file"),
+    ],
+)
+def test_wrong_arguments_say_what_to_pass(files, options, error, advice):
+    with pytest.raises(error, match=advice):
+        iroracle_builds.read(files, **options)

@@ -10,9 +10,9 @@ import click
 from iroracle import InputError, Result, Source
 from iroracle.areas import link_needs_code
 from iroracle.dialect import NEWEST, Dialect
-from iroracle_builds.explaining.inputs import Input, InputParser, Skipped
-from iroracle_builds.inputs.found import Found
-from iroracle_builds.inputs.reader import Reader
+from iroracle_builds.explaining.inputs import Input, InputParser
+from iroracle_builds.reading.found import Found
+from iroracle_builds.reading.modules import read_modules
 from iroracle_cli.output import say, say_json
 
 
@@ -27,13 +27,13 @@ def read_source(path: str, release: int = NEWEST) -> Source:
 
 def read_whole(path: str, release: int) -> Iterator[Found]:
     """Each module in a file, folder or response file, with its code."""
-    return _modules(Reader([path], whole_for=release), path)
+    return read_modules([path], _note, whole_for=release)
 
 
 def read_inputs(paths: tuple[str, ...], dialect: Dialect) -> list[Input]:
     """Each module of a link, with just what linking needs."""
     whole_for = dialect.release if link_needs_code(dialect) else None
-    found = _modules(Reader(paths, whole_for=whole_for), paths[0])
+    found = read_modules(paths, _note, whole_for=whole_for)
     parser = InputParser(dialect)
     inputs = [
         parser.parse(each.origin, each.text("link", dialect.release), each.code) for each in found
@@ -46,24 +46,8 @@ def read_inputs(paths: tuple[str, ...], dialect: Dialect) -> list[Input]:
     return inputs
 
 
-def _modules(reader: Reader, first_path: str) -> Iterator[Found]:
-    skipped: list[Skipped] = []
-    is_empty = True
-    for each in reader:
-        if isinstance(each, Found):
-            is_empty = False
-            if each.remark:
-                say(f"note: {each.origin.name}: {each.remark}", err=True)
-            yield each
-        elif each.is_fault:
-            raise InputError(each.input, None, each.reason)
-        else:
-            skipped.append(each)
-    last = skipped.pop() if is_empty and skipped else Skipped(first_path, "it names no file")
-    for each in skipped:
-        say(f"note: skipped {each.input}: {each.reason}", err=True)
-    if is_empty:
-        raise InputError(last.input, None, f"not LLVM IR: {last.reason}")
+def _note(text: str) -> None:
+    say(f"note: {text}", err=True)
 
 
 def finish(

@@ -7,7 +7,6 @@ from pathlib import Path
 import pytest
 
 import llvm
-from builds import answer, invoke
 from command_line import as_json
 from iroracle import InputError
 from iroracle.catalogue import DEVIATIONS
@@ -20,6 +19,7 @@ from iroracle_conformance.judge import judge, oracle_disagrees
 from iroracle_conformance.subject import examine
 from iroracle_conformance.suite import all_cases
 from iroracle_toolchains.discovery import find_toolchain
+from products import answer, invoke
 
 OURS = [each for each in DEVIATIONS.values() if each.reproducer.command == "target-id"]
 CASES = {case.id: case for case in all_cases() if case.command == "target-id"}

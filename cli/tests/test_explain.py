@@ -9,13 +9,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import llvm
-from builds import answer, assemble, invoke
 from iroracle import link
 from iroracle.dialect import Dialect
 from iroracle.flags.examples import AARCH64, NO_FLAGS, OTHER, module
 from iroracle_builds.explaining.diagnosis import diagnose
-from iroracle_builds.explaining.inputs import InputParser, Origin
+from iroracle_builds.explaining.inputs import InputParser
+from iroracle_builds.reading.origin import Origin
 from iroracle_toolchains.toolchain import Invocation
+from products import answer, assemble, invoke
 
 LINES = (Path(__file__).parent / "data/public-reports.jsonl").read_text().splitlines()
 REPORTS = {each["id"]: each for each in map(json.loads, LINES)}

@@ -8,12 +8,12 @@ from pathlib import Path
 import pytest
 
 import llvm
-from builds import answer, clang, invoke, run, rustc
 from iroracle import link
 from iroracle.dialect import Dialect
 from iroracle_builds.explaining.inputs import InputParser
 from iroracle_builds.explaining.keys import BEHAVIORS, FRONTENDS, known_keys
-from iroracle_builds.inputs.reader import Reader
+from iroracle_builds.reading.reader import Reader
+from products import answer, clang, invoke, run, rustc
 
 PROBES = tomllib.loads((Path(__file__).parent / "data/key-probes.toml").read_text())
 FUNCTION = " void g(int *); void f() { int n = 1; g(&n); }"

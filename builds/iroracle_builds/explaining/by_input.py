@@ -85,7 +85,7 @@ def upgrades(survey: Survey) -> Iterator[Finding]:
                 changes.setdefault(old.key, {})[_change(old, new)] = None
     for key, made in sorted(changes.items()):
         written = survey.groups(key, as_written=True)
-        is_renamed = key not in survey.keys and len(written) > 1
+        is_renamed = key not in survey.flags and len(written) > 1
         if len(having(written)) < 2 and not is_renamed:
             continue
         # The releases before Min cannot say what it would have done.

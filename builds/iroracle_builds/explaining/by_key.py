@@ -26,9 +26,14 @@ _FLAGLESS = (
 
 
 def examine_key(key: str, survey: Survey) -> Iterator[Finding]:
+    flags = survey.flags[key]
+    if {flag.behavior for flag in flags} in ({APPEND}, {APPEND_UNIQUE}):
+        return
+    # Grouping takes a pass over the inputs, and each input may have a key of its own.
+    if survey.is_undisputed(key) and flags[0].behavior != ERROR and not about(key).kind:
+        return
     groups = survey.groups(key)
-    behaviors = {flag.behavior for flag in _flags(groups)}
-    if len(groups) > 1 and behaviors not in ({APPEND}, {APPEND_UNIQUE}):
+    if len(groups) > 1:
         yield from _Examination(key, groups, survey).findings()
 
 

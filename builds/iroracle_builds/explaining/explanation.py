@@ -8,8 +8,8 @@ from iroracle.flags.model import TARGET_ID_KEY
 from iroracle.result import Diagnostic
 from iroracle_builds.explaining.diagnosis import Diagnosis
 from iroracle_builds.explaining.findings import Finding, Kind
-from iroracle_builds.explaining.inputs import Skipped
 from iroracle_builds.explaining.keys import about
+from iroracle_builds.reading.origin import Skipped
 
 MODEL = "every input is linked, in the order given, as llvm-link does"
 _WORST_FIRST = ("undefined", "error", "unspecified", "ok")

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import NamedTuple
 
 from iroracle.areas import link_findings, matters_to_link
 from iroracle.dialect import NEWEST, Dialect
@@ -12,29 +11,10 @@ from iroracle.flags.model import Flag, FlagModule
 from iroracle.flags.triples import meaning
 from iroracle.result import Findings
 from iroracle.target_id.attributes import ids_in
+from iroracle_builds.reading.origin import Origin
 from iroracle_grammar.errors import InputError
 from iroracle_grammar.module import Module
 from iroracle_grammar.target_id import TargetId
-
-
-class Origin(NamedTuple):
-    name: str
-    is_member: bool = False
-    """Of an archive, so a linker may leave it out."""
-    is_bitcode: bool = False
-    is_thin: bool = False
-    producer: str = ""
-    bundle: str | None = None
-    """The bundle or universal file that holds it."""
-    target: str | None = None
-    """What that file says it is for."""
-
-
-class Skipped(NamedTuple):
-    input: str
-    reason: str
-    is_fault: bool = False
-    """It is damaged or unreadable, and not merely something other than IR."""
 
 
 @dataclass(frozen=True, eq=False)

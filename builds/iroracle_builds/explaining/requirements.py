@@ -20,9 +20,14 @@ def unmet_requires(survey: Survey) -> Iterator[Finding]:
         for pair in dict.fromkeys(each.operands for each in values if isinstance(each, Node)):
             if len(pair) == 2 and isinstance(pair[0], str):
                 wanted.setdefault((pair[0], pair[1]), []).extend(shape.inputs)
+    results: dict[str, tuple[list[Group], Flag | None]] = {}
     for (key, value), inputs in wanted.items():
-        groups = survey.groups(key)
-        merged = as_given(groups, survey).flag
+        if survey.is_undisputed(key) and survey.flags[key][0].value == value:
+            continue
+        if key not in results:
+            groups = survey.groups(key)
+            results[key] = groups, as_given(groups, survey).flag
+        groups, merged = results[key]
         if merged.value == value if merged else having(groups):
             continue
         yield Finding(

@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 
 from iroracle.dialect import Dialect
 from iroracle.flags.load import upgrade
-from iroracle.flags.model import REQUIRE, Flag, FlagModule
+from iroracle.flags.model import MIN, REQUIRE, Flag, FlagModule
 from iroracle.rule import Crashes
 from iroracle.run import Run
 from iroracle_builds.explaining.findings import Row, minority_first
@@ -58,7 +58,17 @@ class Survey:
                 shapes[key] = Shape(each.module, _upgraded(each.module, dialect))
             shapes[key].inputs.append(each)
         self.shapes = list(shapes.values())
-        self.keys = sorted({key for shape in self.shapes for key in shape.as_loaded})
+        self.flags: dict[str, list[Flag]] = {}
+        """For each key, its flag in each shape that has it."""
+        for shape in self.shapes:
+            for key, flag in shape.as_loaded.items():
+                self.flags.setdefault(key, []).append(flag)
+        self.keys = sorted(self.flags)
+
+    def is_undisputed(self, key: str) -> bool:
+        """Some inputs have the key, they agree, and the others cannot change it by lacking it."""
+        written = {(flag.behavior, flag.value) for flag in self.flags.get(key, ())}
+        return len(written) == 1 and self.flags[key][0].behavior != MIN
 
     def groups(self, key: str, *, as_written: bool = False) -> list[Group]:
         found: dict[Hashable, Group] = {}

@@ -88,7 +88,7 @@ def target_id_conflicts(survey: Survey) -> Iterator[Finding]:
             conditions=("archive-member",) if _needs_members(by_id) else (),
             notes=(_SILENT,),
         )
-    for key in FLAG_KEYS.keys() & survey.keys:
+    for key in FLAG_KEYS.keys() & survey.flags.keys():
         flagged = ((group, group.flag) for group in survey.groups(key) if group.flag)
         if bad := [
             g for g, flag in flagged if flag.behavior != ERROR or not any(id_of_flags([flag]))

@@ -9,7 +9,7 @@ from iroracle_builds.explaining.diagnosis import Diagnosis
 from iroracle_builds.explaining.differences import shortened
 from iroracle_builds.explaining.explanation import MODEL, Explanation, headline
 from iroracle_builds.explaining.findings import Finding, Row
-from iroracle_builds.explaining.inputs import Skipped
+from iroracle_builds.reading.origin import Skipped
 
 _WIDTH = 100
 _MOST_ROWS, _MOST_BLAMED, _MOST_OTHERS = 8, 12, 3

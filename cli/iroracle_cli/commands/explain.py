@@ -3,9 +3,9 @@ import sys
 import click
 
 from iroracle.dialect import Dialect
+from iroracle_builds.explaining.files import explain
 from iroracle_builds.explaining.keys import BEHAVIORS
 from iroracle_builds.explaining.wording import as_text
-from iroracle_builds.inputs.explain import explain
 from iroracle_cli import options
 from iroracle_cli.output import say, say_json
 

@@ -8,11 +8,17 @@ from typing import NamedTuple
 
 from iroracle.flags.model import FLAG_LIST
 from iroracle.rule import Command
+from iroracle_grammar.constants import SPLATS_SINCE
 from iroracle_grammar.strings import quote
 
 ARC_MARKER = "clang.arc.retainAutoreleasedReturnValueMarker"
 _LINKER_OPTIONS = "llvm.linker.options"
 _MARKER_NODE = "!999999999"
+# Bitcode holds a scalable splat as this expression, which later releases print as `splat`.
+_SCALABLE_SPLAT = re.compile(
+    r"shufflevector \((<vscale[^>]*>) insertelement \(\1 poison, ((?:i\d+|b?float|half|double)"
+    r" -?\d\w*), i64 zeroinitializer\), \1 poison, <[^>]*> zeroinitializer\)"
+)
 _I128 = (r"(-i64:64|-p272:64:64(?!-i64))(?!.*-i128:)", r"\1-i128:128")
 _MIXED_POINTERS = "-p270:32:32-p271:32:32-p272:64:64"
 _LAYOUT_UPGRADES = (
@@ -40,7 +46,7 @@ class Outline(NamedTuple):
     names: tuple[str, ...] = ()
     """Of its named metadata."""
     flags: tuple[str, ...] = ()
-    """A reference to each flag."""
+    """A reference to each flag; empty for one that the reader could not spell."""
     definitions: tuple[str, ...] = ()
     """Of the nodes that the flags reach."""
     declarations: tuple[str, ...] = ()
@@ -61,6 +67,8 @@ class Outline(NamedTuple):
 
     def targets_and_flags(self, command: Command, release: int) -> str:
         flags, definitions = list(self.flags), list(self.definitions)
+        if release >= SPLATS_SINCE:
+            definitions = [_SCALABLE_SPLAT.sub(r"splat (\2)", each) for each in definitions]
         # llvm-link reads lazily, and never comes to this upgrade.
         if self.arc_marker is not None and command == "verify":
             flags.append(_MARKER_NODE)

@@ -3,22 +3,28 @@
 import re
 import struct
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from iroracle.flags.bitcode import ARC_MARKER, Outline
 from iroracle.flags.model import FLAG_LIST
-from iroracle_builds.inputs.bitcode.bits import Cursor
-from iroracle_builds.inputs.bitcode.blocks import Block, shared_abbreviations
-from iroracle_builds.inputs.bitcode.constants import C_STRING, STRING, Constants, Types, text_of
-from iroracle_builds.inputs.bitcode.metadata import Metadata
-from iroracle_builds.inputs.errors import Damaged, Unsupported
+from iroracle_builds.reading.bitcode.bits import Cursor
+from iroracle_builds.reading.bitcode.blocks import Block, shared_abbreviations, text_of
+from iroracle_builds.reading.bitcode.constants import C_STRING, STRING, Constants, Globals
+from iroracle_builds.reading.bitcode.metadata import Metadata
+from iroracle_builds.reading.bitcode.types import Types, has_typed_pointers
+from iroracle_builds.reading.errors import Damaged, Unsupported
 from iroracle_grammar.strings import from_bytes
 
 BITCODE = MAGIC, WRAPPER = b"BC\xc0\xde", b"\xde\xc0\x17\x0b"
 _INFO, _MODULE, _ATTRIBUTES, _CONSTANTS, _IDENTIFICATION = 0, 8, 10, 11, 13
 _METADATA, _TYPES, _THIN_SUMMARY, _STRING_TABLE = 15, 17, 20, 23
 _VERSION, _TRIPLE, _DATA_LAYOUT = 1, 2, 3
-_SYMBOLS = frozenset({7, 8, 14, 15})
+_GLOBALS = frozenset({7, 8, 9, 14, 18})
+"""The codes of a variable, a function, an alias in two forms, and an ifunc."""
+_LAST_KNOWN = 20
+_NEWEST_VERSION = 2
+_TYPE_ATTRIBUTE, _ELEMENTTYPE = 6, 77
 _PADDING = re.compile(rb"[\0\n]*")
 _TARGET_ATTRIBUTE = re.compile(rb"\x04(target-cpu|target-features)\0([^\0]*)\0")
 
@@ -28,6 +34,12 @@ class BitcodeModule(NamedTuple):
     block: Block
     strings: Block | None
 
+    @property
+    def producer(self) -> str:
+        """Such as `LLVM19.1.7`. Empty before LLVM 3.8."""
+        characters = self.identification.first_record().operands if self.identification else ()
+        return text_of([each & 0xFF for each in characters])
+
     def alone(self) -> bytes:
         """A file that holds just this module."""
         blocks = filter(None, self)
@@ -36,13 +48,23 @@ class BitcodeModule(NamedTuple):
 
 class Contents(NamedTuple):
     outline: Outline
-    producer: str
-    """Such as `LLVM19.1.7`."""
     is_thin: bool
     embedded: list[bytes]
     """Device code that a host module carries."""
     unsupported: str | None
-    """What kept the flags from being read. The outline then has none."""
+    """What kept some flags from being read. Each of them is empty in the outline."""
+    blocks: dict[int, Block]
+    """The module's first block of each id."""
+
+    def elementtype_positions(self) -> set[int]:
+        """Each position at which some argument has the attribute."""
+        groups = self.blocks.get(_ATTRIBUTES)
+        records = [groups.record(at).operands for _, at in groups.scan()] if groups else []
+        pair = _TYPE_ATTRIBUTE, _ELEMENTTYPE
+        return {each[1] - 1 for each in records if pair in pairwise(each[2:])}
+
+    def has_typed_pointers(self) -> bool:
+        return _TYPES in self.blocks and has_typed_pointers(self.blocks[_TYPES])
 
 
 def split(data: bytes) -> Iterator[BitcodeModule]:
@@ -93,25 +115,29 @@ def contents(module: BitcodeModule) -> Contents | None:
         return _contents(module)
     except Damaged:
         raise
-    except (IndexError, ValueError, TypeError, OverflowError, RecursionError):
+    except (LookupError, ValueError, TypeError, OverflowError, RecursionError):
         raise Damaged("a record is malformed") from None
 
 
 def _contents(module: BitcodeModule) -> Contents | None:
     block = module.block
-    symbols: list[int] = []
+    positions: list[int] = []
     fields: dict[int, list[int]] = {}
+    unknown: list[tuple[int, int]] = []
     for code, at in block.scan():
-        if code in _SYMBOLS:
-            symbols.append(at)
+        if code in _GLOBALS:
+            positions.append(at)
         elif code in (_VERSION, _TRIPLE, _DATA_LAYOUT):
             fields[code] = block.record(at).operands
-    if fields.get(_VERSION) != [2]:
-        raise Damaged("its version is unknown, or older than LLVM 5")
+        elif code > _LAST_KNOWN:
+            unknown.append((code, at))
+    (version,) = fields.get(_VERSION, [0])
+    if version > _NEWEST_VERSION:
+        raise Damaged(f"its format has the unknown version {version}")
     children = {child.id: child for child in reversed(block.children)}
     if _THIN_SUMMARY in children and not children.keys() & {_TYPES, _METADATA, _INFO}:
         return None
-    if not module.strings:
+    if version == _NEWEST_VERSION and not module.strings:
         raise Damaged("it has no string table; is the file truncated?")
     shared = shared_abbreviations(children[_INFO]) if _INFO in children else {}
     for child in children.values():
@@ -128,29 +154,42 @@ def _contents(module: BitcodeModule) -> Contents | None:
             names=tuple(metadata.names), arc_marker=metadata.first_string(ARC_MARKER)
         )
     if FLAG_LIST in outline.names:
-        names = module.strings.record(_first(module.strings)).blob
-        types = Types(children.get(_TYPES))
-        constants = Constants(block, symbols, names, types, children.get(_CONSTANTS))
-        try:
-            flags, definitions = metadata.spell(FLAG_LIST, constants)
-            outline = outline._replace(
-                flags=tuple(flags),
-                definitions=tuple(definitions),
-                declarations=tuple(constants.declarations),
-            )
-        except Unsupported as error:
-            unsupported = str(error)
+        strings = module.strings if version == _NEWEST_VERSION else None
+        names = strings.first_record().blob if strings else None
+        # A record that follows the metadata cannot have changed what it refers to.
+        unknown_code = next((code for code, at in unknown if at < children[_METADATA].start), None)
+        globals = Globals(block, positions, names, unknown_code)
+        constants = Constants(globals, Types(children.get(_TYPES)), children.get(_CONSTANTS))
+        outline, unsupported = _with_flags(outline, metadata, constants)
     has_embedded = "llvm.embedded.objects" in outline.names and _CONSTANTS in children
     embedded = _byte_arrays(children[_CONSTANTS]) if has_embedded else []
-    producer = module.identification
-    written_by = text_of(producer.record(_first(producer)).operands) if producer else ""
-    return Contents(outline, written_by, _THIN_SUMMARY in children, embedded, unsupported)
+    return Contents(outline, _THIN_SUMMARY in children, embedded, unsupported, children)
 
 
-def _first(block: Block) -> int:
-    for _, at in block.scan():
-        return at
-    raise Damaged("a block is empty")
+def _with_flags(
+    outline: Outline, metadata: Metadata, constants: Constants
+) -> tuple[Outline, str | None]:
+    def obstacle(root: int) -> str | None:
+        try:
+            metadata.spell([root], constants)
+        except Unsupported as error:
+            return str(error)
+        return None
+
+    roots, unsupported = metadata.operands(FLAG_LIST), None
+    try:
+        flags, definitions = metadata.spell(roots, constants)
+    except Unsupported as error:
+        readable, unsupported = [root for root in roots if not obstacle(root)], str(error)
+        flags, definitions = metadata.spell(readable, constants)
+        by_root = dict(zip(readable, flags, strict=True))
+        flags = [by_root.get(root, "") for root in roots]
+    spelt = outline._replace(
+        flags=tuple(flags),
+        definitions=tuple(definitions),
+        declarations=tuple(constants.declarations),
+    )
+    return spelt, unsupported
 
 
 def _target_attributes(groups: Block) -> tuple[tuple[tuple[str, str], ...], ...]:

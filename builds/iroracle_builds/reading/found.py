@@ -1,14 +1,10 @@
-"""What reading gives: modules, and what was passed over."""
+"""A module that reading has found."""
 
 from typing import NamedTuple
 
 from iroracle.flags.bitcode import Outline
 from iroracle.rule import Command
-from iroracle_builds.explaining.inputs import Origin, Skipped
-
-
-def unreadable(name: str, error: Exception) -> Skipped:
-    return Skipped(name, getattr(error, "strerror", None) or str(error), is_fault=True)
+from iroracle_builds.reading.origin import Origin
 
 
 class Found(NamedTuple):

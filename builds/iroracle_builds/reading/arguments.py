@@ -6,8 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from iroracle_builds.explaining.inputs import Skipped
-from iroracle_builds.inputs.found import unreadable
+from iroracle_builds.reading.origin import Skipped, unreadable
 
 _TAKE_AN_OPERAND = frozenset(
     "-o -m -z -e -h -u -T -L -l -soname -rpath -rpath-link -plugin -dynamic-linker -mllvm -arch"  # noqa: SIM905

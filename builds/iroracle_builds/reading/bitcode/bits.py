@@ -2,7 +2,7 @@
 
 from functools import cache
 
-from iroracle_builds.inputs.errors import Damaged
+from iroracle_builds.reading.errors import Damaged
 
 _STRIDE = 1024
 """Numbers that are skipped or summed in one step."""

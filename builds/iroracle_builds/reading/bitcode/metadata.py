@@ -1,13 +1,14 @@
 """A module's metadata block: its names, and any one string, node or value by number."""
 
-from iroracle_builds.inputs.bitcode.bits import Cursor, Offsets
-from iroracle_builds.inputs.bitcode.blocks import Block, Record
-from iroracle_builds.inputs.bitcode.constants import Constants, text_of
-from iroracle_builds.inputs.errors import Damaged, Unsupported
+from iroracle_builds.reading.bitcode.bits import Cursor, Offsets
+from iroracle_builds.reading.bitcode.blocks import Block, Record, text_of
+from iroracle_builds.reading.bitcode.constants import Constants
+from iroracle_builds.reading.errors import Damaged, Unsupported
 from iroracle_grammar import limits
 from iroracle_grammar.strings import from_bytes, quote
 
 _VALUE, _NODE, _NAME, _DISTINCT_NODE, _KIND, _NAMED_NODE = 2, 3, 4, 5, 6, 10
+_OLD_STRING, _OLD_NODE, _LAST_KNOWN = 1, 8, 49
 _STRINGS, _ATTACHMENT, _INDEX_OFFSET, _INDEX = 35, 36, 38, 39
 FIRST_NUMBER = 1_000_000_000
 """So that these definitions can join the text of a whole module."""
@@ -23,6 +24,8 @@ class Metadata:
         self._positions: list[int] = []
         self._index: Offsets | None = None
         self._indexed_from = 0
+        self._unknown: tuple[int, int] | None = None
+        """How many records precede the first that may or may not take a number, and its code."""
         self._scan()
 
     def _scan(self) -> None:
@@ -45,7 +48,7 @@ class Metadata:
             elif code == _NAMED_NODE:
                 self.names[name] = at
             elif code not in (_KIND, _ATTACHMENT):
-                self._positions.append(at)
+                self._number(code, at)
         if self._index:
             self._find_unindexed()
 
@@ -53,10 +56,15 @@ class Metadata:
         """Values come first. Some releases leave them out of the index."""
         assert self._index
         first = self._indexed_from + self._index.span(0)[1]
-        for _, at in self._block.scan(self._block.cursor(self._indexed_from)):
+        for code, at in self._block.scan(self._block.cursor(self._indexed_from)):
             if at >= first:
                 return
-            self._positions.append(at)
+            self._number(code, at)
+
+    def _number(self, code: int, at: int) -> None:
+        if code > _LAST_KNOWN and not self._unknown:
+            self._unknown = len(self._positions), code
+        self._positions.append(at)
 
     def operands(self, name: str) -> list[int]:
         return self._block.record(self.names[name]).operands
@@ -66,10 +74,13 @@ class Metadata:
             place = self._characters[slice(*self._lengths.span(number))]
             return from_bytes(self._block.data[place.start : place.stop])
         number -= self._lengths.count
+        if self._unknown and number >= self._unknown[0]:
+            raise Unsupported(f"metadata with the unknown code {self._unknown[1]}")
         if self._index and number >= len(self._positions):
             offset = self._index.span(number - len(self._positions))[1]
             return self._block.record(self._indexed_from + offset)
-        return self._block.record(self._positions[number])
+        record = self._block.record(self._positions[number])
+        return text_of(record.operands) if record.code == _OLD_STRING else record
 
     def first_string(self, name: str) -> str | None:
         """The string that starts the first node of named metadata, if there is one."""
@@ -80,8 +91,8 @@ class Metadata:
         first = self[node.operands[0] - 1]
         return first if isinstance(first, str) else None
 
-    def spell(self, name: str, constants: Constants) -> tuple[list[str], list[str]]:
-        """The operands of named metadata as text, and the definitions that they need."""
+    def spell(self, roots: list[int], constants: Constants) -> tuple[list[str], list[str]]:
+        """Some nodes as text, and the definitions that they need."""
         spelt = {-1: "null"}
         nodes: list[Record] = []
 
@@ -92,20 +103,29 @@ class Metadata:
                     spelt[number] = "!" + quote(found)
                 elif found.code == _VALUE:
                     spelt[number] = constants.typed(*found.operands[:2])
-                elif found.code in (_NODE, _DISTINCT_NODE):
+                elif found.code in (_NODE, _DISTINCT_NODE, _OLD_NODE):
                     spelt[number] = f"!{FIRST_NUMBER + len(nodes)}"
                     nodes.append(found)
                 else:
                     raise Unsupported("a debug info node")
             return spelt[number]
 
-        roots = list(map(operand, self.operands(name)))
+        def old_operand(type: int, number: int) -> str:
+            """Before LLVM 3.6, each operand has a type."""
+            if constants.types[type] in ("metadata", "void"):
+                return operand(number if constants.types[type] == "metadata" else -1)
+            return constants.typed(type, number)
+
+        references = list(map(operand, roots))
         definitions, size = [], 0
         for number, (code, operands, _) in enumerate(nodes, FIRST_NUMBER):
-            parts = [operand(each - 1) for each in operands]
+            if code == _OLD_NODE:
+                parts = list(map(old_operand, operands[::2], operands[1::2]))
+            else:
+                parts = [operand(each - 1) for each in operands]
             size += sum(map(len, parts))
             if size > limits.PARSED_BYTES:
                 raise Damaged(f"the flags pass the limit of {limits.PARSED_BYTES >> 20} MiB")
             distinct = "distinct " * (code == _DISTINCT_NODE)
             definitions.append(f"!{number} = {distinct}!{{{', '.join(parts)}}}")
-        return roots, definitions
+        return references, definitions

@@ -7,8 +7,9 @@ from iroracle.areas import link_needs_code
 from iroracle.dialect import Dialect
 from iroracle_builds.explaining.diagnosis import diagnose
 from iroracle_builds.explaining.explanation import Explanation
-from iroracle_builds.explaining.inputs import Input, InputParser, Skipped
-from iroracle_builds.inputs.reader import Reader
+from iroracle_builds.explaining.inputs import Input, InputParser
+from iroracle_builds.reading.origin import Skipped
+from iroracle_builds.reading.reader import Reader
 
 
 def explain(

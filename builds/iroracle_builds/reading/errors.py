@@ -6,4 +6,4 @@ class Damaged(ValueError):
 
 
 class Unsupported(ValueError):
-    """The bitcode may be sound, but its flags hold something that only LLVM can spell."""
+    """The bitcode may be sound, but it holds something that our reader does not know."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from iroracle_builds.inputs.bitcode.bits import Cursor
-from iroracle_builds.inputs.errors import Damaged
+from iroracle_builds.reading.bitcode.bits import Cursor
+from iroracle_builds.reading.errors import Damaged, Unsupported
+from iroracle_grammar.strings import from_bytes
 
 _END, _SUBBLOCK, _DEFINITION, _UNABBREVIATED = range(4)
 _LITERAL, _FIXED, _VARIABLE, _ARRAY, _CHAR6, _BLOB = range(6)
@@ -26,6 +27,10 @@ class Record(NamedTuple):
     operands: list[int]
     blob: range = range(0)
     """Where its bytes are."""
+
+
+def text_of(characters: Sequence[int]) -> str:
+    return from_bytes(bytes(characters))
 
 
 class Block:
@@ -98,6 +103,11 @@ class Block:
             else:
                 values.append(_scalar(cursor, field))
         return Record(values[0], values[1:], blob)
+
+    def first_record(self) -> Record:
+        for _, at in self.scan():
+            return self.record(at)
+        raise Damaged("a block is empty")
 
     def lone_array(self, at: int) -> tuple[Cursor, int]:
         """The start and length of a record that is one array of numbers in chunks of six."""
@@ -214,25 +224,34 @@ def _blob(cursor: Cursor) -> range:
 class Table:
     """The records of a block that are numbered in order, scanned only as far as is needed."""
 
-    def __init__(self, block: Block, unnumbered: frozenset[int]) -> None:
-        self.block = block
+    def __init__(self, block: Block, kind: str, unnumbered: frozenset[int], last_code: int) -> None:
+        """A record whose code is past `last_code` may or may not take a number."""
+        self._block, self._kind = block, kind
         self._records = block.scan()
-        self._unnumbered = unnumbered
+        self._unnumbered, self._last_code = unnumbered, last_code
         self._positions: list[tuple[int, int | None]] = []
         self._heading: int | None = None
+        self._unknown_code: int | None = None
 
     def __getitem__(self, number: int) -> Record:
         while len(self._positions) <= number:
+            if self._unknown_code:
+                raise Unsupported(f"a {self._kind} with the unknown code {self._unknown_code}")
             code, at = next(self._records, (None, 0))
             if code is None:
                 raise Damaged("a reference points outside its table")
-            if code in self._unnumbered:
+            if code > self._last_code:
+                self._unknown_code = code
+            elif code in self._unnumbered:
                 self._heading = at
             else:
                 self._positions.append((at, self._heading))
-        return self.block.record(self._positions[number][0])
+        return self._block.record(self._positions[number][0])
 
     def heading(self, number: int) -> Record | None:
         """The last unnumbered record before one that has been read."""
         at = self._positions[number][1]
-        return None if at is None else self.block.record(at)
+        return None if at is None else self._block.record(at)
+
+    def shares_heading(self, first: int, second: int) -> bool:
+        return self._positions[first][1] == self._positions[second][1]

@@ -8,19 +8,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
-from iroracle_builds.explaining.inputs import Origin, Skipped
-from iroracle_builds.inputs import bundles
-from iroracle_builds.inputs.arguments import File
-from iroracle_builds.inputs.bitcode.modules import BITCODE
-from iroracle_builds.inputs.errors import Damaged
-from iroracle_builds.inputs.found import unreadable
-from iroracle_builds.inputs.library import Library, Sections
+from iroracle_builds.reading import bundles
+from iroracle_builds.reading.archives import ARCHIVES, members
+from iroracle_builds.reading.arguments import File
+from iroracle_builds.reading.bitcode.modules import BITCODE
+from iroracle_builds.reading.errors import Damaged
+from iroracle_builds.reading.library import Library, Sections
+from iroracle_builds.reading.origin import Origin, Skipped, unreadable
 from iroracle_grammar import limits
 from iroracle_grammar.strings import from_bytes
 
-_ARCHIVE, _THIN_ARCHIVE = b"!<arch>\n", b"!<thin>\n"
 _OBJECT = re.compile(
-    rb"\x7fELF|\0asm|[\xce\xcf]\xfa\xed\xfe|\xfe\xed\xfa[\xce\xcf]"
+    rb"\x7fELF|\0asm|[\xce\xcf]\xfa\xed\xfe|\xfe\xed\xfa[\xce\xcf]|\x01[\xdf\xf7]"
     rb"|(\x64[\x86\xaa]|[\x4c\xc4]\x01|[\x41\x4e]\xa6).{14}\0\0|\0\0\xff\xff\x02\0",
     re.DOTALL,
 )
@@ -109,9 +108,9 @@ def _open(blob: Blob, path: str) -> Iterator[Item]:
     try:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
             head = file.read(_HEAD_BYTES)
-            if head.startswith((_ARCHIVE, _THIN_ARCHIVE)) and file.seekable():
+            if head.startswith(ARCHIVES) and file.seekable():
                 file.seek(0)
-                yield from _in_archive(blob._replace(data=head), file, Path(path).parent)
+                yield from _in_archive(blob, file, Path(path).parent)
             elif blob.was_named or _is_known(head):
                 # A pipe has no size, so reading stops at the limit too.
                 is_too_large = os.fstat(file.fileno()).st_size > limits.FILE_BYTES
@@ -133,7 +132,7 @@ def _rest(head: bytes, file: BinaryIO) -> bytes:
 
 
 def _is_known(head: bytes) -> bool:
-    is_binary = head.startswith((*BITCODE, _ARCHIVE, _THIN_ARCHIVE)) or _OBJECT.match(head)
+    is_binary = head.startswith((*BITCODE, *ARCHIVES)) or _OBJECT.match(head)
     return bool(is_binary or bundles.reader_for(head) or _TEXT_IR.match(head))
 
 
@@ -152,28 +151,30 @@ def _in_blob(blob: Blob, library: Library) -> Iterator[Item]:
     try:
         if blob.depth >= _DEEPEST:
             raise Damaged(f"containers nest deeper than the limit of {_DEEPEST}")
-        if blob.data.startswith((_ARCHIVE, _THIN_ARCHIVE)):
+        if blob.data.startswith(ARCHIVES):
             yield from unpack_blobs(_in_archive(blob, io.BytesIO(blob.data), Path()), library)
-        elif (parts := bundles.parts(blob.data)) is not None:
-            yield from unpack_blobs(_parts(blob, parts), library)
+        elif found := bundles.bundles_in(blob.data):
+            yield from unpack_blobs(_parts(blob, found), library)
         else:
             yield blob if blob.was_named or _is_known(blob.data) else _leftover(blob)
     except Damaged as error:
         yield unreadable(blob.origin.name, error)
 
 
-def _parts(blob: Blob, parts: list[bundles.Part]) -> list[Item]:
-    # The part for the host is a placeholder unless the bundle stands in for the host's object.
-    kept = [blob.part(target, data) for target, data in parts if len(data) > 1]
-    return [*kept] or [blob.skipped("a bundle that holds nothing")]
+def _parts(blob: Blob, found: list[list[bundles.Part]]) -> Iterator[Item]:
+    for number, parts in enumerate(found, 1):
+        bundle = blob.inner(b"", f"bundle {number}") if number > 1 else blob
+        # The host's part is a placeholder unless the bundle stands in for the host's object.
+        kept = [bundle.part(target, bytes(data)) for target, data in parts if len(data) > 1]
+        yield from kept
+        if not kept:
+            yield bundle.skipped("a bundle that holds nothing")
 
 
 def _in_archive(blob: Blob, file: BinaryIO, folder: Path) -> Iterator[Item]:
-    from iroracle_builds.inputs.archives import members
-
     seen: Counter[str] = Counter()
     try:
-        for name, content in members(file, folder, is_thin=blob.data.startswith(_THIN_ARCHIVE)):
+        for name, content in members(file, folder):
             seen[name] += 1
             label = name if seen[name] == 1 else f"{name} #{seen[name]}"
             member = blob.inner(b"", label, is_member=True)
@@ -209,7 +210,8 @@ def _in_object(blob: Blob, sections: Sections | None, library: Library) -> Itera
     else:
         yield blob.skipped("a native object, without bitcode")
     prefix = bundles.BUNDLE.decode()
-    inside = [blob.inner(data) for name, data in named if name in _BUNDLE_SECTIONS and data]
+    joined = (b"".join(data for name, data in named if name == each) for each in _BUNDLE_SECTIONS)
+    inside = [blob.inner(data) for data in joined if data]
     inside += [
         blob.part(name.removeprefix(prefix), data)
         for name, data in named

@@ -8,7 +8,11 @@ from pathlib import Path
 from click.testing import CliRunner
 
 import llvm
+from iroracle.dialect import Dialect
+from iroracle.flags.model import FlagModule
+from iroracle.flags.prediction import as_ir
 from iroracle_cli.main import main
+from iroracle_grammar.module import Module
 
 UNIT = "int NAME(int x) { return x * 3 + 1; }"
 RUST = '#![no_std]\n#[no_mangle] pub extern "C" fn NAME(x: i32) -> i32 { x ^ 5 }'
@@ -56,3 +60,8 @@ def answer(*words, status=None):
 
 def inspected(explanation):
     return [name for link in explanation["links"] for name in link["inputs"]]
+
+
+def flags_in(text, release):
+    """The targets and flags of some text, without any upgrade."""
+    return as_ir(FlagModule.read(Module(text, name="", release=release), Dialect(release=release)))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 from iroracle.flags.bitcode import producer_release
-from iroracle_builds.inputs.errors import Damaged
+from iroracle_builds.reading.errors import Damaged
 from iroracle_toolchains.toolchain import Invocation, Limits, Output
 
 if TYPE_CHECKING:
@@ -53,7 +53,7 @@ class Library:
         if not self._worker:
             from iroracle_toolchains.worker import Worker
 
-            self._worker = Worker("iroracle_builds.inputs.backend", "", Limits(seconds=60))
+            self._worker = Worker("iroracle_builds.reading.backend", "", Limits(seconds=60))
         return self._worker
 
     def _run(

@@ -1,0 +1,173 @@
+"""Reads every module that some arguments name."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+
+import iroracle
+from iroracle.dialect import NEWEST
+from iroracle.flags.bitcode import producer_release
+from iroracle_builds.reading import bundles
+from iroracle_builds.reading.arguments import expand
+from iroracle_builds.reading.bitcode.modules import (
+    BITCODE,
+    BitcodeModule,
+    Contents,
+    contents,
+    split,
+)
+from iroracle_builds.reading.errors import Damaged
+from iroracle_builds.reading.found import Found
+from iroracle_builds.reading.library import Library
+from iroracle_builds.reading.origin import Skipped
+from iroracle_builds.reading.unpack import Blob, Item, unpack, unpack_blobs
+from iroracle_builds.reading.whole_text import with_flags_as_written, without_added_elementtypes
+from iroracle_grammar.strings import from_bytes
+
+DEEP_BYTES = 4 << 20
+"""Up to this much bitcode, LLVM reads all of it unless it is told not to."""
+_DROPPED_BY_LATER_RELEASES = (
+    "unsupported constant expression",
+    "target extension type",
+    "recursive",
+)
+"""LLVM says these of sound bitcode from an earlier release."""
+_LAST_WITH_TYPED_POINTERS = 15
+
+
+class Reader:
+    """Iterate it once. Nothing is written to disk, and nothing is passed over in silence."""
+
+    def __init__(
+        self, words: Iterable[str], *, deep: bool | None = None, whole_for: int | None = None
+    ) -> None:
+        """With `deep`, LLVM reads each bitcode module in full, which finds damage in its code.
+
+        With `whole_for`, bitcode comes as its whole text, with the flags as that release's `opt`
+        is given them.
+        """
+        self.is_deep = deep is not False
+        """Once it is iterated: whether all the bitcode was read in full."""
+        self._words, self._must_be_deep, self._whole_for = words, bool(deep), whole_for
+        self._library = Library()
+        self._held: list[tuple[Found | Skipped, BitcodeModule | None]] = []
+        self._held_bytes = 0
+
+    def __iter__(self) -> Iterator[Found | Skipped]:
+        with closing(self._library):
+            for found, module in self._read(unpack(expand(self._words), self._library)):
+                if not self.is_deep or not (module or self._held):
+                    yield found
+                    continue
+                self._held.append((found, module))
+                self._held_bytes += (module.block.end - module.block.start) >> 3 if module else 0
+                if self._held_bytes > DEEP_BYTES:
+                    self.is_deep = self._must_be_deep
+                    yield from self._release()
+            yield from self._release()
+
+    def _release(self) -> Iterator[Found | Skipped]:
+        held, self._held, self._held_bytes = self._held, [], 0
+        checked = {
+            position: module.alone()
+            for position, (found, module) in enumerate(held if self.is_deep else ())
+            if module and isinstance(found, Found) and self._library.can_read(found.origin.producer)
+        }
+        refusals = dict(zip(checked, self._library.refusals(list(checked.values())), strict=True))
+        for position, (found, _) in enumerate(held):
+            refusal = refusals.get(position)
+            if refusal and isinstance(found, Found) and _is_damage(refusal, found):
+                yield _damaged(found.origin.name, refusal)
+            else:
+                yield found
+
+    def _read(
+        self, items: Iterable[Item]
+    ) -> Iterator[tuple[Found | Skipped, BitcodeModule | None]]:
+        for item in items:
+            if isinstance(item, Skipped):
+                yield item, None
+            elif not item.data.startswith(BITCODE):
+                yield Found(item.origin, from_bytes(item.data)), None
+            else:
+                try:
+                    yield from list(self._modules(item))
+                except Damaged as error:
+                    yield _damaged(item.origin.name, str(error)), None
+
+    def _modules(self, blob: Blob) -> Iterator[tuple[Found | Skipped, BitcodeModule | None]]:
+        for number, module in enumerate(split(blob.data), 1):
+            label = f"module {number}" if number > 1 else None
+            inner = blob.inner(b"", label, is_bitcode=True, producer=module.producer)
+            try:
+                if not (read := contents(module)):
+                    yield blob.skipped("a ThinLTO index, which holds no code"), None
+                    continue
+                found = Found(inner.origin._replace(is_thin=read.is_thin), read.outline)
+                if read.unsupported or self._whole_for:
+                    yield self._whole(found, read, module), None
+                else:
+                    yield found, module
+            except Damaged as error:
+                if self._library.can_read(module.producer):
+                    raise
+                yield too_new(inner.origin.name, module.producer, str(error)), None
+                continue
+            devices = [e for e in read.embedded if e.startswith(bundles.OFFLOAD_BINARY)]
+            yield from self._read(unpack_blobs(map(blob.inner, devices), self._library))
+
+    def _whole(self, found: Found, read: Contents, module: BitcodeModule) -> Found:
+        release = self._whole_for or NEWEST
+        can_read = self._library.can_read(module.producer)
+        if read.unsupported and not can_read:
+            raise Damaged(f"its flags depend on {read.unsupported}")
+        try:
+            text = self._library.text(module.alone())
+        except Damaged as error:
+            if read.unsupported or (can_read and _is_damage(str(error), found)):
+                raise
+            if _has_invalid_flags(found):
+                return found
+            producer = module.producer or "an old release"
+            cause = f"LLVM {NEWEST} cannot read this code from {producer}"
+            return found._replace(remark=f"only its flags were read: {cause}")
+        text = with_flags_as_written(text, read.outline, "verify", release)
+        if " elementtype(" in text:
+            text = without_added_elementtypes(text, read.elementtype_positions(), release)
+        remark = None
+        if read.unsupported:
+            remark = (
+                f"the flags that depend on {read.unsupported} were read as LLVM {NEWEST} upgrades"
+                " them, and not as written"
+            )
+        elif release <= _LAST_WITH_TYPED_POINTERS and _hides_pointees(text, read):
+            remark = "its pointers were read as opaque, so their pointee types are unchecked"
+        return Found(found.origin, text, remark, None if read.unsupported else read.outline)
+
+
+def _hides_pointees(text: str, read: Contents) -> bool:
+    """Only `elementtype` and the signatures under `implements` are compared with a pointee."""
+    is_compared = '"implements"' in text or read.elementtype_positions()
+    return bool(is_compared) and read.has_typed_pointers()
+
+
+def too_new(name: str, producer: str, cause: str) -> Skipped:
+    reason = f"bitcode from {producer}, which is newer than iroracle can read, or damaged: {cause}"
+    return Skipped(name, reason, is_fault=True)
+
+
+def _damaged(name: str, cause: str) -> Skipped:
+    return Skipped(name, f"damaged bitcode: {cause}", is_fault=True)
+
+
+def _is_damage(refusal: str, found: Found) -> bool:
+    is_older = (producer_release(found.origin.producer) or 0) < NEWEST
+    is_dropped = is_older and any(each in refusal for each in _DROPPED_BY_LATER_RELEASES)
+    return not is_dropped and not _has_invalid_flags(found)
+
+
+def _has_invalid_flags(found: Found) -> bool:
+    """LLVM aborts on these, and they are ours to diagnose."""
+    try:
+        return iroracle.verify(found.text("verify", NEWEST)).outcome != "ok"
+    except iroracle.InputError:
+        return False
