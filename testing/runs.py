@@ -42,10 +42,10 @@ def hostile_case(verdict="FAIL"):
     )
 
 
-def written(path, *cases, ending=FOOTER, strict=False):
+def written(path, *cases, ending=FOOTER, strict=False, not_run=0):
     name = cases[0]["toolchain"] if cases else "22"
     toolchain = {"name": name, "version": name, "location": "", "release": 22}
-    toolchain |= {"proposals": [], "notes": [name]}
+    toolchain |= {"proposals": [], "notes": [name], "suite_cases": len(cases) + not_run}
     header = results.header("conformance", [name], [toolchain], strict=strict)
     path.write_text("".join(map(results.line, (header, *cases))) + ending)
     return read_results(path)

@@ -1,22 +1,29 @@
 """One conformance run, for both `iroracle conformance` and the pytest plugin."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
+from time import monotonic
+from typing import Any
 
 from rich.progress import BarColumn, MofNCompleteColumn, TimeRemainingColumn
 
+from iroracle_cli.conformance_summary import summary_json, summary_lines
 from iroracle_cli.harness import Harness, progress_bar
-from iroracle_cli.output import Failure, say, say_json, table, write_text
+from iroracle_cli.output import Failure, say, say_json, write_text
 from iroracle_conformance.case import Case
-from iroracle_conformance.expectations import Expectations, Stale
-from iroracle_conformance.results import CaseRecord, Verdict, count, fails, shows_hazard
+from iroracle_conformance.expectations import Expectations
+from iroracle_conformance.output_folder import locked, set_aside
+from iroracle_conformance.results import CaseRecord, header
+from iroracle_conformance.stored import Results
 from iroracle_conformance.suite import Check, all_cases, run_suite, select
 from iroracle_reports.junit import junit_report
+from iroracle_reports.runs import runs_in
 
-_MOST_LISTED = 15
+_SECONDS_BETWEEN_LINES = 10
+_MOST_PROGRESS_LINES = 5
 
 
 @dataclass(kw_only=True)
@@ -29,17 +36,26 @@ class ConformanceRun(Harness):
     reason: str | None
     junit: str | None
     records: list[CaseRecord] = field(default_factory=list)
-    stale: list[Stale] = field(default_factory=list)
+    written: Results | None = None
+    """The results, once the run has ended or been interrupted."""
 
     @cached_property
     def cases(self) -> list[Case]:
         return all_cases(self.folders)
 
-    def plan(self) -> list[Check]:
+    @contextmanager
+    def claim_output(self) -> Iterator[None]:
+        """Whatever goes wrong inside, no earlier run's file is left to pass for this one's."""
         if self.updates and not self.expectations_file:
             raise Failure("--update-expectations needs --expectations FILE")
         if self.reason is not None and not (self.updates and self.reason.strip()):
             raise Failure("--reason takes some text, and needs --update-expectations")
+        junit = [Path(self.junit)] if self.junit else []
+        with locked(self.out):
+            set_aside(self.results, [self.report, *junit])
+            yield
+
+    def plan(self) -> list[Check]:
         checks = select(self.cases, self.subjects, areas=self.areas, globs=self.globs)
         if not checks:
             raise Failure("nothing was checked: no case matches --area and --filter")
@@ -47,27 +63,38 @@ class ConformanceRun(Harness):
 
     def execute(self, checks: Sequence[Check]) -> None:
         expectations = self._expectations(checks)
-        self.out.mkdir(parents=True, exist_ok=True)
-        # An old report must not pass for this run's.
-        for report in filter(Path.is_file, (self.report, Path(self.junit or self.report))):
-            report.unlink()
-        with progress_bar(BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()) as bar:
-            task = bar.add_task("", total=len(checks))
-            self.records = run_suite(
-                checks,
-                self.results,
-                command=self.words,
-                strict=self.strict,
-                jobs=self.jobs,
-                expectations=expectations,
-                on_record=lambda _: bar.advance(task),
-            )
-        self.stale = expectations.stale() if expectations else []
+        try:
+            with _progress(len(checks)) as advance:
+                self.records = run_suite(
+                    checks,
+                    self.results,
+                    header=self._header(),
+                    jobs=self.jobs,
+                    expectations=expectations,
+                    on_record=lambda _: advance(),
+                )
+        except KeyboardInterrupt:
+            if self.results.exists():
+                self._write_reports()
+            raise
+        finally:
+            for subject in self.subjects:
+                subject.toolchain.close()
         if expectations and self.updates:
             say(expectations.rewrite(self.records, self.reason, strict=self.strict), err=True)
+        self._write_reports()
+
+    def _header(self) -> dict[str, Any]:
+        toolchains = [each.record() for each in self.subjects]
+        for toolchain, subject in zip(toolchains, self.subjects, strict=True):
+            toolchain["suite_cases"] = len(select(self.cases, [subject]))
+        return header("conformance", self.words, toolchains, strict=self.strict)
+
+    def _write_reports(self) -> None:
         results = self.write_report()
         if self.junit:
             write_text(self.junit, junit_report([results]))
+        self.written = results
 
     def _expectations(self, checks: Sequence[Check]) -> Expectations | None:
         if not self.expectations_file:
@@ -81,73 +108,35 @@ class ConformanceRun(Harness):
         )
 
     def summarise(self) -> None:
-        by_name = {
-            subject.toolchain.name: self._of(subject.toolchain.name) for subject in self.subjects
-        }
-        if self.as_json:
-            say_json(
-                {
-                    "counts": count(self.records),
-                    "results": str(self.results),
-                    "report": str(self.report),
-                    "deviations": sorted(_deviations(self.records, Verdict.XFAIL)),
-                    "waived": sum("waiver" in each for each in self.records),
-                    "stale": self.stale,
-                    "toolchains": [
-                        {**each.record(), "counts": count(by_name[each.toolchain.name])}
-                        for each in self.subjects
-                    ],
-                }
-            )
-            return
-        for subject in self.subjects:
-            name, release = subject.toolchain.name, subject.dialect.release
-            say(f"{name} (LLVM {subject.toolchain.version}, held to the rules of {release})")
-            self._summarise_one(by_name[name])
-        for each in self.stale:
-            say(f"stale waiver for {each['case']}: {each['why']}")
-        say(f"results: {self.results}\nreport:  {self.report}")
+        if self.written and self.as_json:
+            say_json(summary_json(self.written, self.report))
+        elif self.written:
+            say("\n".join(summary_lines(self.written, self.report)))
 
     def exit_status(self) -> int:
-        if any(fails(each, strict=self.strict) for each in self.records):
+        assert self.written
+        runs = runs_in(self.written)
+        if any(run.failures for run in runs):
             return 1
-        for name in (subject.toolchain.name for subject in self.subjects):
-            if all(each["verdict"] == Verdict.UNSUPPORTED for each in self._of(name)):
-                raise Failure(f"nothing was checked on {name}: every case is UNSUPPORTED")
+        for run in (run for run in runs if not run.checked):
+            raise Failure(f"nothing was checked on {run.label}: every case is UNSUPPORTED")
         return 0
 
-    def _of(self, name: str) -> list[CaseRecord]:
-        return [record for record in self.records if record["toolchain"] == name]
 
-    def _summarise_one(self, records: list[CaseRecord]) -> None:
-        unexpected = [each for each in records if fails(each, strict=False)]
-        for each in unexpected[:_MOST_LISTED]:
-            rules = ", ".join(each["rules"])
-            say(f"  {each['verdict']} {each['id']} [{rules}]\n    {each['reason']}")
-        if len(unexpected) > _MOST_LISTED:
-            say(f"  ... and {len(unexpected) - _MOST_LISTED} more in the report")
-        unsupported = Counter(r["reason"] for r in records if r["verdict"] == Verdict.UNSUPPORTED)
-        causes = {
-            Verdict.XFAIL: _deviations(records, Verdict.XFAIL) if self.strict else {},
-            Verdict.XPASS: _deviations(records, Verdict.XPASS),
-            Verdict.UNSUPPORTED: unsupported,
-        }
-        rows = [
-            (f"  {verdict}", f"{number:4}", cause)
-            for verdict, counted in causes.items()
-            for cause, number in sorted(counted.items())
-        ]
-        if rows:
-            say(table(rows))
-        totals = [f"{number} {verdict}" for verdict, number in count(records).items() if number]
-        waived = sum("waiver" in each for each in records)
-        hazards = sum(map(shows_hazard, records))
-        remarks = [f"{waived} of the XFAIL are waived"] * bool(waived)
-        remarks += [f"{hazards} of the PASS show a hazard"] * bool(hazards)
-        say("  " + "; ".join([", ".join(totals) or "no case applies to this release", *remarks]))
+@contextmanager
+def _progress(total: int) -> Iterator[Callable[[], None]]:
+    """A bar on a terminal, and a few lines in a log."""
+    with progress_bar(BarColumn(), MofNCompleteColumn(), TimeRemainingColumn()) as bar:
+        task = bar.add_task("", total=total)
+        done, shown, shown_at = 0, 0, monotonic()
 
+        def advance() -> None:
+            nonlocal done, shown, shown_at
+            done += 1
+            bar.advance(task)
+            is_due = monotonic() > shown_at + _SECONDS_BETWEEN_LINES
+            if bar.disable and is_due and done - shown >= total / _MOST_PROGRESS_LINES:
+                shown, shown_at = done, monotonic()
+                say(f"[{'#' * (20 * done // total):20}] {done:,}/{total:,}", err=True)
 
-def _deviations(records: list[CaseRecord], verdict: Verdict) -> Counter[str]:
-    return Counter(
-        id for each in records if each["verdict"] == verdict for id in each["deviations"]
-    )
+        yield advance

@@ -7,9 +7,10 @@ from dataclasses import dataclass
 
 from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
 
-from iroracle_cli.harness import Harness, progress_bar
+from iroracle_cli.harness import Harness, progress_bar, say_notes
 from iroracle_cli.output import Failure, say, say_json
 from iroracle_conformance import results
+from iroracle_conformance.output_folder import locked, set_aside
 from iroracle_conformance.suite import cores
 from iroracle_fuzz.area import HARMLESS, all_areas
 from iroracle_fuzz.campaign import MOST_FINDINGS, Campaign
@@ -17,6 +18,7 @@ from iroracle_fuzz.executors import DaskExecutor, Executor, LocalExecutor
 from iroracle_fuzz.plan import Entrant, Plan
 from iroracle_fuzz.state import State
 from iroracle_toolchains.discovery import expand_names
+from iroracle_toolchains.toolchain import ToolchainError
 
 _DEFAULT_SECONDS = 60
 _SECONDS_BETWEEN_LINES = 10
@@ -48,25 +50,29 @@ class FuzzRun(Harness):
     def execute(self) -> int:
         if self.seconds and self.cases:
             raise Failure("give --seconds or --cases, not both")
-        state = self._resumed() if self.resume else self._begun()
-        self.out.mkdir(parents=True, exist_ok=True)
-        self.report.unlink(missing_ok=True)
-        try:
-            self._run(state)
-        except KeyboardInterrupt:
-            if self.results.exists():
+        if missing := [name for name in self.areas if name not in all_areas()]:
+            raise Failure(f"the area {missing[0]} has no fuzz generator")
+        if self.resume and not self.results.exists():
+            raise Failure(f"nothing to resume: there is no {self.results}")
+        with locked(self.out):
+            state = self._resumed() if self.resume else self._begun()
+            self.report.unlink(missing_ok=True)
+            # Saved now, so that it resumes even if no worker ever starts.
+            state.write(self.results)
+            try:
+                self._run(state)
+            except (KeyboardInterrupt, ToolchainError):
                 self.write_report()
                 say(f"interrupted; go on with --resume --out {self.out}", err=True)
-            raise
-        self.write_report()
+                raise
+            self.write_report()
         self._summarise(state)
         if not state.cases:
             raise Failure("nothing was checked")
         return int(any(each["kind"] not in HARMLESS for each in state.findings.values()))
 
     def _begun(self) -> State:
-        if missing := [name for name in self.areas if name not in all_areas()]:
-            raise Failure(f"the area {missing[0]} has no fuzz generator")
+        set_aside(self.results, [self.report])
         entrants = [
             Entrant.of(each, self.limits, use_library=not self.no_library) for each in self.subjects
         ]
@@ -83,8 +89,6 @@ class FuzzRun(Harness):
         return State(header=header, plan=plan, wanted_cases=self.cases, wanted_seconds=seconds)
 
     def _resumed(self) -> State:
-        if not self.results.exists():
-            raise Failure(f"nothing to resume: there is no {self.results}")
         state = State.read(self.results)
         plan, names = state.plan, set(expand_names(self.names))
         differences = {
@@ -99,6 +103,7 @@ class FuzzRun(Harness):
         if self.cases or self.seconds:
             state.wanted_cases = self.cases
             state.wanted_seconds = self.seconds and state.seconds + self.seconds
+        say_notes(state.header["toolchains"])
         return state
 
     def _run(self, state: State) -> None:

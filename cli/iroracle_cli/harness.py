@@ -1,6 +1,6 @@
 """What the commands that run toolchains share."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,7 @@ from rich.console import Console
 from rich.progress import Progress, ProgressColumn
 
 from iroracle_cli.output import say, write_text
+from iroracle_conformance.results import ToolchainRecord
 from iroracle_conformance.stored import FILE_NAME, Results, read_results
 from iroracle_conformance.subject import Subject, examine
 from iroracle_reports.html import html_report
@@ -49,8 +50,7 @@ class Harness:
         names: Sequence[str | None] = expand_names(self.names) or [None]
         toolchains = [find_toolchain(name, self.limits) for name in names]
         subjects = [examine(each, self.llvm, self.proposals) for each in toolchains]
-        for note in (note for subject in subjects for note in subject.notes):
-            say(f"note: {note}", err=True)
+        say_notes(each.record() for each in subjects)
         return subjects
 
     def write_report(self) -> Results:
@@ -58,6 +58,12 @@ class Harness:
         results = read_results(self.results)
         write_text(str(self.report), html_report([results]))
         return results
+
+
+def say_notes(toolchains: Iterable[ToolchainRecord]) -> None:
+    for toolchain in toolchains:
+        for note in toolchain["notes"]:
+            say(f"note on {toolchain['name']}: {note}", err=True)
 
 
 def progress_bar(*columns: str | ProgressColumn) -> Progress:

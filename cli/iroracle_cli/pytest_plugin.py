@@ -4,7 +4,7 @@ It takes the options of `iroracle conformance`, and runs the same code.
 """
 
 from collections.abc import Generator, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +39,8 @@ class CaseItem(pytest.Item):
         if fails(record, strict=self.config.stash[_RUN].strict):
             heading = f"{verdict} [{', '.join(record['rules'])}]: {reason}"
             pytest.fail(f"{heading}\n{printable(record['command'])}", pytrace=False)
+        if "waiver" in record:
+            pytest.xfail(printable(f"waived: {record['waiver']['reason']}"))
         if verdict is Verdict.XFAIL:
             pytest.xfail(reason)
         if verdict is Verdict.UNSUPPORTED:
@@ -81,6 +83,10 @@ def pytest_collection(session: pytest.Session) -> bool:
         run = config.stash[_RUN] = ConformanceRun(
             **given, words=["iroracle", "conformance", *words]
         )
+        if not config.option.collectonly:
+            output = ExitStack()
+            config.add_cleanup(output.close)
+            output.enter_context(run.claim_output())
         session.items = [_item(session, check) for check in run.plan()]
     config.hook.pytest_collection_modifyitems(session=session, config=config, items=session.items)
     config.hook.pytest_collection_finish(session=session)
@@ -112,9 +118,16 @@ def pytest_runtestloop(session: pytest.Session) -> Generator[None, Any, Any]:
     return finished
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_report_teststatus(config: pytest.Config) -> Generator[None, Any, Any]:
+    """With -q, no letter for each case: the progress bar has shown them all by now."""
+    status = yield
+    return (status[0], "", "") if config.get_verbosity() < 0 and status[0] != "failed" else status
+
+
 def pytest_terminal_summary(
     terminalreporter: pytest.TerminalReporter, config: pytest.Config
 ) -> None:
-    if _RUN in config.stash and config.stash[_RUN].records:
+    if _RUN in config.stash and config.stash[_RUN].written:
         terminalreporter.section("iroracle")
         config.stash[_RUN].summarise()

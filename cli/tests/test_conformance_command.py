@@ -1,3 +1,4 @@
+import re
 import shutil
 import subprocess
 import sys
@@ -10,6 +11,7 @@ import llvm
 from command_line import as_json, iroracle
 from faults import FAULTS
 from iroracle_conformance.stored import read_results
+from iroracle_conformance.suite import all_cases
 
 MAX = ("--filter", "flags/langref/max")
 LOSS = ("--filter", "*/append-unique-loses-entries")
@@ -28,7 +30,10 @@ def test_without_llvm_the_whole_suite_runs_on_llvmlite():
     assert answer["counts"]["XPASS"] == 0
     assert answer["counts"] == results.footer["counts"]
     assert sum(answer["counts"].values()) == len(results.records)
-    assert "Nothing unexpected" in Path(answer["report"]).read_text()
+    page = Path(answer["report"]).read_text()
+    ran = len(results.records)
+    assert f"conforms in {ran:,} of {ran + answer['not_run']:,} cases" in page
+    assert "Note on llvmlite: llvmlite hides link warnings" in page
 
 
 def test_strict_fails_and_names_the_deviation():
@@ -50,9 +55,15 @@ def test_hazards_are_counted_in_one_line_and_fail_nothing():
 def test_one_faulty_toolchain_among_several_fails_the_run(tmp_path):
     faulty = llvm.wrapped(tmp_path, **FAULTS["max is min"].bodies)
     words = ("conformance", "--toolchain", 22, "--toolchain", faulty, *MAX)
-    counts = [each["counts"] for each in as_json(*words, status=1)["toolchains"]]
+    answer = as_json(*words, status=1)
+    counts = [each["counts"] for each in answer["toolchains"]]
     assert [(each["PASS"], each["FAIL"]) for each in counts] == [(1, 0), (0, 1)]
-    assert "FAIL flags/langref/max [flags.merge.max]" in iroracle(*words).stdout
+    suite = sum(22 in case.releases for case in all_cases())
+    assert [each["not_run"] for each in answer["toolchains"]] == [suite - 1] * 2
+    assert answer["not_run"] == 2 * (suite - 1)
+    said = iroracle(*words).stdout
+    assert "FAIL flags/langref/max [flags.merge.max]" in said
+    assert f"1 of {suite:,} cases: 1 PASS" in said
 
 
 def test_odd_and_newer_versions(tmp_path):
@@ -101,5 +112,9 @@ def test_the_suite_as_pytest_items():
     assert "1 passed, 1 skipped, 1 xfailed" in done.stdout
     assert len(read_results(Path("out/results.jsonl")).records) == 3
     assert Path("out/report.html").exists()
-    assert "1 failed, 2 deselected" in as_pytest(*words, "--strict", "-k", "loses").stdout
+    assert not re.search(r"^[.sx]+ ", done.stdout, re.MULTILINE)
+    assert "note: llvmlite hides link warnings" in done.stdout
+    chosen = as_pytest(*words, "--strict", "-k", "loses").stdout
+    assert "1 failed, 2 deselected" in chosen
+    assert re.search(r" 1 of \d,\d{3} cases: 1 XFAIL", chosen)
     assert "nothing was checked" in as_pytest("--filter", "d80750/*").stderr

@@ -9,6 +9,7 @@ from command_line import as_json, iroracle
 from faults import FAULTS
 from iroracle import InputError
 from iroracle_conformance.expectations import Expectations
+from runs import case
 
 FILE = Path("fork.toml")
 LOWER, HIGHER = (f"flags/pair/max+max/{each}" for each in ("lower", "higher"))
@@ -45,6 +46,7 @@ def test_a_fork_is_waived_for_just_what_it_did(tmp_path):
     answer = as_json(*run(fork, "--strict", "--junit", "junit.xml"))
     assert (answer["waived"], answer["counts"]["XFAIL"], answer["stale"]) == (2, 2, [])
     assert "Our Max is Min" in ElementTree.parse("junit.xml").find(".//skipped").get("message")
+    assert "has 2 waived cases" in Path(answer["report"]).read_text()
 
     worse = llvm.wrapped(tmp_path / "worse", link='"$REAL" "$@" | sed "s/i32 [57]}/i32 1}/"')
     answer = as_json(*run(worse), status=1)
@@ -61,7 +63,25 @@ def test_stale_entries_are_reported_and_dropped_and_the_rest_stays():
     assert "stale waiver for flags/gone: there is no such case" in done.stdout
     assert "The waiver for <code>flags/gone" in Path("iroracle-out/report.html").read_text()
     iroracle(*run("llvmlite", "--update-expectations"))
-    assert FILE.read_text().rstrip() == kept.rstrip()
+    assert FILE.read_text("utf-8-sig").rstrip() == kept.rstrip()
+
+
+@pytest.mark.parametrize(
+    "original",
+    [
+        "# Å\nformat = 1\n",
+        "# Å\r\nformat = 1\r\n",
+        '\ufeff[[waive]]\r\ncase = "b"\r\nreason = """\r\nÅ\r\n"""  # ours\r\n',
+        "# Å\r\nformat = 1",
+    ],
+)
+def test_an_update_keeps_the_line_ends_and_the_byte_order_mark(original):
+    FILE.write_bytes(original.encode())
+    Expectations(FILE, known={"b"}, left_out={"b"}).rewrite([case("FAIL")], "why", strict=False)
+    text = FILE.read_bytes().decode()
+    assert text.startswith(original)
+    assert text.count("\r\n") == (text.count("\n") if "\r" in original else 0)
+    assert tomllib.loads(text.lstrip("\ufeff"))["waive"][-1]["reason"] == "why"
 
 
 @pytest.mark.parametrize(

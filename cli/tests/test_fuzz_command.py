@@ -7,6 +7,7 @@ import subprocess
 import sys
 from contextlib import ExitStack
 from pathlib import Path
+from xml.etree import ElementTree
 
 import psutil
 import pytest
@@ -16,12 +17,20 @@ from command_line import IRORACLE, as_json, iroracle
 from faults import FAULTS
 from iroracle.catalogue import DEVIATIONS
 from iroracle_conformance.stored import read_results
+from iroracle_reports.html import html_report
+from iroracle_reports.junit import junit_report
 from processes import eventually, is_running
 
 FLAGS = ("fuzz", "--area", "flags", "--seed", "1")
 # A strict campaign runs undefined behaviour, on which LLVM hangs with some heap layouts.
 STRICT = (*FLAGS, "--toolchain", "22", "--strict", "--timeout", "3", "--cases", "6000")
 SHORT = (*STRICT[:-1], "1200")
+IMPATIENT = """
+from iroracle_cli.__main__ import run
+from iroracle_fuzz import executors
+executors._SECONDS_FOR_WORKERS = 0
+run()
+"""
 
 
 @pytest.fixture(autouse=True)
@@ -135,6 +144,11 @@ def test_a_crash_that_happens_once_keeps_its_input(tmp_path):
     assert str(kept) in done.stderr
     assert str(kept) in Path("iroracle-out/fuzz/report.html").read_text()
     assert str(kept) in iroracle("fuzz", "--resume").stderr
+    results = read_results(Path("iroracle-out/fuzz/results.jsonl"))
+    assert "Unconfirmed crash" in html_report([results])
+    (test,) = ElementTree.fromstring(junit_report([results])).iter("testcase")
+    assert test.get("name").startswith("unconfirmed crash")
+    assert str(kept) in test.find("error").text
 
 
 def test_lowered_target_ids_catch_a_linker_that_ignores_conflicts(tmp_path):
@@ -187,7 +201,7 @@ def test_a_disk_that_fills_up_loses_nothing(short):
     assert ids(as_json("fuzz", "--resume", status=1)) == ids(short)
 
 
-def test_on_a_cluster_that_loses_a_worker(short):
+def test_a_campaign_survives_no_workers_a_lost_worker_and_a_lost_scheduler(short):
     local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
     with ExitStack() as stack:
 
@@ -197,17 +211,29 @@ def test_on_a_cluster_that_loses_a_worker(short):
             stack.callback(process.kill)
             return process
 
-        start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
+        scheduler = start("scheduler", "--port", "0", "--scheduler-file", "scheduler.json")
         described = Path("scheduler.json")
         assert eventually(lambda: described.exists() and described.read_text().endswith("}"), 60)
         address = json.loads(described.read_text())["address"]
+        idle = subprocess.run(
+            [sys.executable, "-c", IMPATIENT, *SHORT, "--scheduler", address],
+            capture_output=True,
+            text=True,
+        )
+        assert (idle.returncode, "has had no workers" in idle.stderr) == (2, True), idle.stderr
         workers = [start("worker", address, "--nthreads", "1", "--no-nanny") for _ in range(2)]
-        words = [*IRORACLE, *SHORT, "--scheduler", address, "--jobs", "2", "--json"]
-        ours = stack.enter_context(subprocess.Popen(words, stdout=subprocess.PIPE))
+        words = [*IRORACLE, "fuzz", "--resume", "--scheduler", address, "--jobs", "2"]
+        ours = stack.enter_context(subprocess.Popen(words, stderr=subprocess.PIPE, text=True))
         stack.callback(ours.kill)
         assert eventually(saved, 120)
         workers[0].kill()
-        assert ids(json.load(ours.stdout)) == ids(short)
+        before = len(saved())
+        assert eventually(lambda: len(saved()) > before + 1, 120)
+        scheduler.kill()
+        said = ours.stderr.read()
+        assert (ours.wait(), "Traceback" in said) == (2, False), said
+        assert f"lost the Dask scheduler at {address}" in said
+    assert ids(as_json("fuzz", "--resume", status=1)) == ids(short)
 
 
 @pytest.mark.parametrize(

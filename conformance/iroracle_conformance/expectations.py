@@ -21,6 +21,8 @@ FORMAT = 1
 _TABLE = "waive"
 _OPTIONAL = ("toolchain", "result")
 _WAIVABLE = (Verdict.FAIL, Verdict.CRASH, Verdict.TIMEOUT, Verdict.XFAIL)
+_BYTE_ORDER_MARK = "\ufeff"
+_BARE_LINE_FEED = re.compile(r"(?<!\r)\n")
 _WARNING = re.compile(r"\bwarning: ", re.IGNORECASE)
 
 
@@ -60,8 +62,8 @@ class Expectations:
         self._left_out = left_out
         try:
             is_new = may_be_new and not path.exists()
-            text = f"format = {FORMAT}\n" if is_new else path.read_text("utf-8-sig")
-            self._document = tomlkit.parse(text)
+            self._text = f"format = {FORMAT}\n" if is_new else path.read_bytes().decode()
+            self._document = tomlkit.parse(self._text.removeprefix(_BYTE_ORDER_MARK))
             self._entries = _entries(self._document.unwrap())
         except (ValueError, TOMLKitError) as error:
             raise InputError(str(path), None, str(error)) from None
@@ -114,7 +116,7 @@ class Expectations:
                 "reason": earlier[0] if earlier else reason or _unreviewed(record),
             }
             tables.append(entry)
-        write_whole(self._path, to_bytes(tomlkit.dumps(self._document)))
+        write_whole(self._path, to_bytes(_saved_like(self._text, tomlkit.dumps(self._document))))
         return f"{self._path}: entries added: {len(failures)}, removed: {len(stale)}"
 
     def _entries_for(self, record: CaseRecord) -> list[_Entry]:
@@ -135,6 +137,13 @@ class Expectations:
         if not entry.is_tried or not self._left_out.isdisjoint(named):
             return None
         return "it now fails in another way" if entry.is_changed else "it needs no waiver"
+
+
+def _saved_like(original: str, text: str) -> str:
+    """tomlkit keeps the end of each line that it read, but ends new lines with a bare line feed."""
+    if "\r\n" in original and not _BARE_LINE_FEED.search(original):
+        text = _BARE_LINE_FEED.sub("\r\n", text)
+    return _BYTE_ORDER_MARK + text if original.startswith(_BYTE_ORDER_MARK) else text
 
 
 def _entries(document: dict[str, Any]) -> list[_Entry]:

@@ -12,6 +12,8 @@ from iroracle.dialect import describe
 from iroracle.rule import AnyDeviation, AnyRule
 
 FORMAT = 1
+WAIVED = "WAIVED"
+"""How a waived case is shown. It is stored as an XFAIL with a `waiver`."""
 
 
 class Verdict(StrEnum):
@@ -77,6 +79,8 @@ class ToolchainRecord(TypedDict):
     """Whose rules it was held to."""
     proposals: list[str]
     notes: list[str]
+    suite_cases: NotRequired[int]
+    """How many cases the whole suite has for it. Campaigns and older results lack this."""
 
 
 def describe_rule(rule: AnyRule) -> dict[str, Any]:
@@ -128,6 +132,14 @@ def line(record: Mapping[str, Any]) -> str:
 def count(records: Iterable[CaseRecord]) -> dict[str, int]:
     counted = Counter(record["verdict"] for record in records)
     return {verdict.value: counted[verdict] for verdict in Verdict}
+
+
+def checked(counts: Mapping[str, int]) -> int:
+    return sum(number for verdict, number in counts.items() if verdict != Verdict.UNSUPPORTED)
+
+
+def shown_verdict(record: CaseRecord) -> str:
+    return WAIVED if "waiver" in record else str(record["verdict"])
 
 
 def fails(record: CaseRecord, *, strict: bool) -> bool:

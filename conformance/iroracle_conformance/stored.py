@@ -26,6 +26,11 @@ class Results:
     footer: dict[str, Any] | None
     """None if the run was cut off, or lines are missing."""
 
+    @property
+    def stale(self) -> list[dict[str, str]]:
+        """The waivers that waived nothing."""
+        return list((self.footer or {}).get("stale", ()))
+
     def of_type(self, type: str) -> list[Any]:
         return [record for record in self.records if record["type"] == type]
 

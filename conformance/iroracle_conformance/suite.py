@@ -7,7 +7,7 @@ from fnmatch import fnmatchcase
 from importlib.resources import files
 from pathlib import Path
 from time import monotonic
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from iroracle.api import Source
 from iroracle.catalogue import DEVIATIONS
@@ -93,28 +93,23 @@ def run_suite(
     checks: Sequence[Check],
     path: Path,
     *,
-    command: Sequence[str],
-    strict: bool,
+    header: dict[str, Any],
     jobs: int | None = None,
     expectations: Expectations | None = None,
     on_record: Callable[[CaseRecord], None] = lambda _: None,
 ) -> list[CaseRecord]:
     """Judge each check and write the results, in the order given."""
-    subjects = list({id(check.subject): check.subject for check in checks}.values())
     started = monotonic()
     records = []
     # Threads will do: most of a case's time is spent in the tool's process.
     pool = ThreadPoolExecutor(jobs or cores() + 1)
     try:
         with path.open("w", encoding="ascii") as stream:
-            described = [subject.record() for subject in subjects]
-            stream.write(
-                results.line(results.header("conformance", command, described, strict=strict))
-            )
+            stream.write(results.line(header))
             stream.flush()
             for record in pool.map(lambda check: judge(*check), checks):
                 if expectations:
-                    record = expectations.waive(record, strict=strict)
+                    record = expectations.waive(record, strict=header["strict"])
                 records.append(record)
                 stream.write(results.line(record))
                 on_record(record)
@@ -125,6 +120,4 @@ def run_suite(
             stream.write(results.line(footer))
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-        for subject in subjects:
-            subject.toolchain.close()
     return records

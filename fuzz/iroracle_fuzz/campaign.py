@@ -29,7 +29,6 @@ class Campaign:
 
     def run(self, on_progress: Callable[[], None] = lambda: None) -> None:
         state = self._state
-        self._save()
         cases_left = None if state.wanted_cases is None else state.wanted_cases - state.cases
         shards = state.plan.shards(state.next_shard, cases_left)
         running: deque[Callable[[], ShardResult]] = deque()

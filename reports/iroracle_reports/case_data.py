@@ -6,7 +6,7 @@ import json
 from collections.abc import Hashable
 from typing import Any
 
-from iroracle_conformance.results import Behavior, CaseRecord
+from iroracle_conformance.results import Behavior, CaseRecord, shown_verdict
 from iroracle_grammar.strings import printable
 from iroracle_reports.overview import Overview
 
@@ -52,7 +52,7 @@ def _case(case: CaseRecord) -> Hashable:
 def _result(case: CaseRecord) -> Hashable:
     waiver = case.get("waiver")
     return (
-        str(case["verdict"]),
+        shown_verdict(case),
         case["reason"],
         tuple(case["rules"]),
         tuple(case["deviations"]),

@@ -13,10 +13,13 @@ from iroracle_conformance.results import Behavior, CaseRecord, Verdict
 from iroracle_reports.overview import is_erratic
 from iroracle_reports.runs import Run, catalogue
 
-Kind = Literal["regressions", "fixes", "changed", "wording", "rejudged", "unchecked", "checked"]
+Kind = Literal[
+    "regressions", "fixes", "waived", "changed", "wording", "rejudged", "unchecked", "checked"
+]
 HEADINGS: dict[Kind, str] = {
     "regressions": "Regressions",
     "fixes": "Fixes",
+    "waived": "Waived",
     "changed": "Changed behaviour",
     "wording": "Wording only",
     "rejudged": "The same behaviour, under other rules",
@@ -81,7 +84,11 @@ class Diff:
 
     def as_json(self) -> dict[str, Any]:
         sides = {
-            name: {**run.toolchain, "complete": run.standing != "incomplete"}
+            name: {
+                **run.toolchain,
+                "complete": run.standing != "incomplete",
+                "not_run": run.not_run,
+            }
             for name, run in (("old", self.old), ("new", self.new))
         }
         listed = {
@@ -114,6 +121,8 @@ class Diff:
                     yield Change(kind, id, old, new, self._causes(kind, old, new))
             elif new and _standing(new) == _FAILING:
                 yield Change("regressions", id, old, new, tuple(new["rules"]) or (id,))
+            elif new and "waiver" in new:
+                yield Change("waived", id, old, new, (new["waiver"]["reason"],))
             elif all(ran):
                 yield Change("unchecked", id, old, new, ("the case's inputs have changed",))
             elif any(ran):
@@ -122,6 +131,8 @@ class Diff:
                 yield Change("unchecked" if ran[0] else "checked", id, old, new, (why,))
 
     def _causes(self, kind: Kind, old: CaseRecord, new: CaseRecord) -> tuple[str, ...]:
+        if kind == "waived":
+            return (new["waiver"]["reason"],)
         worse, better = (old, new) if kind == "fixes" else (new, old)
         deviations = sorted(_shown(worse) - _shown(better))
         if kind in ("regressions", "fixes"):
@@ -188,6 +199,10 @@ def _kind(old: CaseRecord, new: CaseRecord) -> Kind | None:
         # Two runs of one build may differ here.
         return None
     is_same = _has_same_effect(old["actual"], new["actual"])
+    if "waiver" in new and not (is_same and "waiver" in old):
+        return "waived"
+    if "waiver" in old and old["waiver"]["verdict"] != Verdict.XFAIL and not is_same:
+        return "regressions" if after == _FAILING else "fixes"
     if before != after and is_same and _FAILING not in (before, after):
         return "rejudged"
     if before != after:
@@ -237,6 +252,6 @@ def _size(change: Change) -> tuple[bool, int]:
 
 def _as_json(change: Change) -> dict[str, Any]:
     def side(case: CaseRecord | None) -> dict[str, Any] | None:
-        return case and {"verdict": case["verdict"], "actual": case.get("actual")}
+        return case and {key: case.get(key) for key in ("verdict", "actual", "waiver")}
 
     return {"id": change.id, "old": side(change.old), "new": side(change.new)}

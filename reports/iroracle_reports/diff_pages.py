@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from difflib import SequenceMatcher
 
-from iroracle_conformance.results import CaseRecord
+from iroracle_conformance.results import CaseRecord, shown_verdict
 from iroracle_reports.diff import HEADINGS, Change, Diff
-from iroracle_reports.rendering import render, static
+from iroracle_reports.rendering import counted, render, static
 
 FORMATS = {"text": ".txt", "markdown": ".md", "html": ".html"}
 _MOST_LINES = 6
@@ -19,6 +19,8 @@ def diff_page(diff: Diff, format: str) -> str:
         headings=HEADINGS,
         answer=_answer(diff),
         contrast=lambda change: list(_contrast(change)),
+        caveats=list(_caveats(diff)),
+        shown_verdict=shown_verdict,
         style=static("style.css"),
     )
 
@@ -35,6 +37,15 @@ def _answer(diff: Diff) -> str:
         f" {counts['fixes']:,} are fixed, {counts['changed']:,} behave differently and"
         f" {counts['wording']:,} differ only in wording."
     )
+
+
+def _caveats(diff: Diff) -> Iterator[str]:
+    for side, run in (("old", diff.old), ("new", diff.new)):
+        if not run.is_whole:
+            yield f"The {side} run has {run.extent}."
+        if run.waived:
+            yield f"The {side} run has {counted(run.waived, 'waived case')}."
+        yield from (f"Note on {run.label}: {note}." for note in run.toolchain["notes"])
 
 
 def _contrast(change: Change) -> Iterator[str]:
@@ -54,5 +65,5 @@ def _lines(case: CaseRecord | None) -> list[str]:
         return ["not run"]
     actual = case["actual"]
     said = actual["stderr"] if actual["outcome"] != "crash" else ""
-    lines = f"{case['verdict']}, {actual['outcome']}\n{said}\n{actual['ir']}".split("\n")
+    lines = f"{shown_verdict(case)}, {actual['outcome']}\n{said}\n{actual['ir']}".split("\n")
     return [each for each in lines if each and "module is broken" not in each]

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from iroracle_conformance.areas.flags.vocabulary import BEHAVIORS
-from iroracle_conformance.results import Verdict
+from iroracle_conformance.results import WAIVED, Verdict
 from iroracle_conformance.stored import Results
 from iroracle_reports.case_data import packed_cases
 from iroracle_reports.merge_table import merge_tables
@@ -29,7 +29,7 @@ def html_report(files: Sequence[Results]) -> str:
         overview=overview,
         runs=overview.runs,
         areas=sorted({area_of(id) for id in overview.rules}),
-        verdicts=[each.value for each in Verdict],
+        verdicts=[*map(str, Verdict), *[WAIVED] * any(run.waived for run in overview.runs)],
         behaviors=[each.title().replace("-", "") for each in BEHAVIORS],
         merge_tables=merge_tables(overview.runs),
         partners=Counter(id for pair in pairs for id in pair),

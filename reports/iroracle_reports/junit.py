@@ -7,7 +7,7 @@ from iroracle_conformance.results import Behavior, CaseRecord, Verdict, fails
 from iroracle_conformance.stored import Results
 from iroracle_fuzz.area import HARMLESS
 from iroracle_reports.rendering import render
-from iroracle_reports.runs import Run, runs_of
+from iroracle_reports.runs import Run, runs_of, unconfirmed
 
 
 class _Test(NamedTuple):
@@ -21,13 +21,17 @@ class _Test(NamedTuple):
 
 
 def junit_report(files: Sequence[Results]) -> str:
-    suites = [(run.label, list(_run(run))) for run in runs_of(files)]
+    suites = [(run.label, _properties(run), list(_run(run))) for run in runs_of(files)]
     suites += [
-        (f"fuzz {' '.join(t['name'] for t in each.header['toolchains'])}", list(_campaign(each)))
+        (f"fuzz {' '.join(t['name'] for t in each.header['toolchains'])}", [], [*_campaign(each)])
         for each in files
         if each.header["kind"] == "fuzz"
     ]
     return render("junit.xml", suites=suites)
+
+
+def _properties(run: Run) -> list[tuple[str, str]]:
+    return [("ran", run.extent), *(("note", each) for each in run.toolchain["notes"])]
 
 
 def _run(run: Run) -> Iterator[_Test]:
@@ -39,8 +43,9 @@ def _run(run: Run) -> Iterator[_Test]:
             is_error = verdict in (Verdict.CRASH, Verdict.TIMEOUT)
             yield test._replace(element="error" if is_error else "failure", details=_details(case))
         elif verdict in (Verdict.XFAIL, Verdict.UNSUPPORTED):
-            why = f"waived: {waiver['reason']}" if waiver else ", ".join(case["deviations"])
-            yield test._replace(element="skipped", message=f"{verdict}: {why or case['reason']}")
+            why = f"{verdict}: {', '.join(case['deviations']) or case['reason']}"
+            message = f"waived: {waiver['reason']}" if waiver else why
+            yield test._replace(element="skipped", message=message)
         else:
             yield test
 
@@ -53,7 +58,15 @@ def _campaign(results: Results) -> Iterator[_Test]:
     for each in findings:
         group = f"fuzz.{each['area']}"
         yield _Test(group, each["id"], "failure", each["kind"], each["summary"], each["command"])
-    if results.footer and not findings:
+    doubts = [each for each in unconfirmed(results) if each["kind"] not in HARMLESS]
+    for each in doubts:
+        name = f"unconfirmed {each['kind']} on {each['toolchain']} ({each['cause']})"
+        # A crash that does not repeat still happened. Anything else may be a false alarm.
+        element = "error" if each["kind"] == "crash" else "skipped"
+        kept = f"Its inputs are in {each['kept']}" if each.get("kept") else ""
+        message = f"{name}: the programs did not repeat it"
+        yield _Test("fuzz.unconfirmed", name, element, each["kind"], message, kept)
+    if results.footer and not findings and not doubts:
         yield _Test("fuzz", "no findings")
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from iroracle.dialect import NEWEST
 from iroracle.flags.model import FLAG_LIST
 from iroracle_conformance.areas.flags.vocabulary import BEHAVIORS
-from iroracle_conformance.results import CaseRecord, Verdict
+from iroracle_conformance.results import CaseRecord, Verdict, shown_verdict
 from iroracle_grammar.errors import InputError
 from iroracle_grammar.module import Module
 from iroracle_grammar.printer import inline
@@ -58,12 +58,10 @@ def _entry(cases: dict[str, CaseRecord], pair: str) -> Entry | None:
     if results == ("error", "error"):
         word = "if equal" if equal["actual"]["outcome"] == "ok" else "error"
     warns = higher["actual"]["outcome"] == "ok" and "warning:" in higher["actual"]["stderr"]
-    worst = min(
-        (higher, lower, equal), key=lambda each: WORST_FIRST.index(Verdict(each["verdict"]))
-    )
+    worst = min((higher, lower, equal), key=lambda each: WORST_FIRST.index(shown_verdict(each)))
     is_plain = worst["verdict"] in (Verdict.PASS, Verdict.UNSUPPORTED)
     return Entry(
-        word, warns, "" if is_plain else worst["verdict"], (higher if is_plain else worst)["id"]
+        word, warns, "" if is_plain else shown_verdict(worst), (higher if is_plain else worst)["id"]
     )
 
 

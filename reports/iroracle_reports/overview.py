@@ -5,10 +5,10 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from iroracle_conformance.results import CaseRecord, Verdict, shows_hazard
+from iroracle_conformance.results import CaseRecord, Verdict, checked, shown_verdict
 from iroracle_conformance.stored import Results
 from iroracle_fuzz.area import HARMLESS
-from iroracle_reports.runs import WORST_FIRST, Run, catalogue, releases_of, runs_of
+from iroracle_reports.runs import WORST_FIRST, Run, catalogue, releases_of, runs_of, unconfirmed
 
 _BY_DEVIATION = (Verdict.XFAIL, Verdict.XPASS)
 
@@ -16,15 +16,14 @@ _BY_DEVIATION = (Verdict.XFAIL, Verdict.XPASS)
 class Cell(NamedTuple):
     """The worst verdict among some cases."""
 
-    verdict: Verdict
+    verdict: str
     cases: int
     checked: int
 
     @classmethod
     def of(cls, counts: Counter[str]) -> "Cell | None":
         worst = next((each for each in WORST_FIRST if counts[each]), None)
-        checked = counts.total() - counts[Verdict.UNSUPPORTED]
-        return cls(worst, counts[worst], checked) if worst else None
+        return cls(worst, counts[worst], checked(counts)) if worst else None
 
 
 class Surprise(NamedTuple):
@@ -48,7 +47,8 @@ class Overview:
         """A deviation counts against the rules that it breaks, and no other that the case meets."""
         known = [self.deviations[id] for id in case["deviations"] if id in self.deviations]
         is_spared = known and all(rule not in each["rules"] for each in known)
-        return Verdict.PASS if is_spared and case["verdict"] in _BY_DEVIATION else case["verdict"]
+        verdict = shown_verdict(case)
+        return Verdict.PASS if is_spared and verdict in _BY_DEVIATION else verdict
 
     @cached_property
     def matrix(self) -> dict[str, list[Cell | None]]:
@@ -79,7 +79,7 @@ class Overview:
         for run in self.runs:
             for case in run.cases:
                 for id in case["deviations"]:
-                    counts[id, run.toolchain["release"]][case["verdict"]] += 1
+                    counts[id, run.toolchain["release"]][shown_verdict(case)] += 1
         return {key: Cell.of(each) for key, each in counts.items()}
 
     @cached_property
@@ -90,13 +90,13 @@ class Overview:
 
     def _surprises(self, run: Run) -> Iterator[Surprise]:
         unexpected = [*run.failures, *(c for c in run.cases if c["verdict"] == Verdict.XPASS)]
-        checked = self._by_rule[run]
+        by_rule = self._by_rule[run]
         failing = Counter(rule for case in run.failures for rule in case["rules"])
         groups: dict[tuple[str, str, str], list[CaseRecord]] = defaultdict(list)
 
         def suspicion(rule: str) -> float:
             """The likeliest culprit is in many of the failures, and in few other cases."""
-            return failing[rule] ** 2 / (checked[rule].total() or 1)
+            return failing[rule] ** 2 / (by_rule[rule].total() or 1)
 
         for case in unexpected:
             if case["deviations"]:
@@ -145,8 +145,8 @@ class Overview:
         ]
 
     @cached_property
-    def hazards(self) -> int:
-        return sum(shows_hazard(case) for run in self.runs for case in run.cases)
+    def unconfirmed(self) -> list[dict[str, Any]]:
+        return [each for campaign in self.campaigns for each in unconfirmed(campaign)]
 
     @cached_property
     def fuzzed(self) -> Counter[str]:

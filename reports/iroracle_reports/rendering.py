@@ -46,7 +46,7 @@ def _environment() -> Environment:
     filters: dict[str, Callable[..., str]] = {
         "shell": shlex.join,
         "number": "{:,}".format,
-        "counted": _counted,
+        "counted": counted,
         "prose": _prose,
         "markdown": _markdown,
         "fenced": _fenced,
@@ -62,7 +62,7 @@ def _showable(value: object) -> object:
     return printable(value) if isinstance(value, str) and not isinstance(value, Markup) else value
 
 
-def _counted(number: int, noun: str) -> str:
+def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
 
 

@@ -2,25 +2,36 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Literal
 
 from iroracle import InputError
-from iroracle_conformance.results import CaseRecord, ToolchainRecord, Verdict, count, fails
+from iroracle_conformance.results import (
+    WAIVED,
+    CaseRecord,
+    ToolchainRecord,
+    Verdict,
+    checked,
+    fails,
+    shown_verdict,
+    shows_hazard,
+)
 from iroracle_conformance.stored import FILE_NAME, Results, read_results, results_files
+from iroracle_reports.rendering import counted
 
 WORST_FIRST = (
     Verdict.FAIL,
     Verdict.CRASH,
     Verdict.TIMEOUT,
     Verdict.XPASS,
+    WAIVED,
     Verdict.XFAIL,
     Verdict.PASS,
     Verdict.UNSUPPORTED,
 )
-Standing = Literal["incomplete", "fails", "unchecked", "conforms"]
+Standing = Literal["incomplete", "fails", "unchecked", "waived", "conforms"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,8 +46,9 @@ class Run:
         return self.results.cases_of(self.toolchain["name"])
 
     @cached_property
-    def counts(self) -> dict[str, int]:
-        return count(self.cases)
+    def counts(self) -> Counter[str]:
+        """By verdict, with the waived cases apart."""
+        return Counter(map(shown_verdict, self.cases))
 
     @cached_property
     def failures(self) -> list[CaseRecord]:
@@ -44,7 +56,34 @@ class Run:
 
     @property
     def checked(self) -> int:
-        return len(self.cases) - self.counts[Verdict.UNSUPPORTED]
+        return checked(self.counts)
+
+    @property
+    def waived(self) -> int:
+        return self.counts[WAIVED]
+
+    @cached_property
+    def hazards(self) -> int:
+        return sum(map(shows_hazard, self.cases))
+
+    @property
+    def not_run(self) -> int | None:
+        """How many cases a filter or an interruption left out. None if the results do not say."""
+        suite = self.toolchain.get("suite_cases")
+        return None if suite is None else suite - len(self.cases)
+
+    @property
+    def is_whole(self) -> bool:
+        return self.not_run == 0
+
+    @property
+    def extent(self) -> str:
+        """How much of the suite ran, such as `12 of 5,149 cases`."""
+        ran = len(self.cases)
+        if self.not_run:
+            return f"{ran:,} of {ran + self.not_run:,} cases"
+        cases = counted(ran, "case")
+        return f"all {cases}" if self.is_whole else f"{cases} (perhaps not the whole suite)"
 
     @property
     def standing(self) -> Standing:
@@ -52,6 +91,8 @@ class Run:
             return "incomplete"
         if self.failures:
             return "fails"
+        if self.waived:
+            return "waived"
         return "conforms" if self.checked else "unchecked"
 
     def has(self, entry: dict[str, Any]) -> bool:
@@ -59,20 +100,21 @@ class Run:
         return self.toolchain["release"] in releases_of(entry)
 
 
+def runs_in(results: Results) -> list[Run]:
+    """The runs of one file, in the order in which their toolchains were given."""
+    return [Run(each["name"], each, results) for each in results.header["toolchains"]]
+
+
 def runs_of(files: Sequence[Results]) -> list[Run]:
     """The conformance runs, oldest release first."""
-    found = [
-        (toolchain, results)
-        for results in files
-        if results.header["kind"] == "conformance"
-        for toolchain in results.header["toolchains"]
-    ]
+    suites = (each for each in files if each.header["kind"] == "conformance")
+    found = [run for each in suites for run in runs_in(each)]
     seen: Counter[str] = Counter()
     runs = []
-    for toolchain, results in sorted(found, key=lambda each: each[0]["release"]):
-        name = toolchain["name"]
-        seen[name] += 1
-        runs.append(Run(name if seen[name] == 1 else f"{name} #{seen[name]}", toolchain, results))
+    for run in sorted(found, key=lambda each: each.toolchain["release"]):
+        seen[run.label] += 1
+        is_first = seen[run.label] == 1
+        runs.append(run if is_first else replace(run, label=f"{run.label} #{seen[run.label]}"))
     return runs
 
 
@@ -87,6 +129,16 @@ def read_run(path: Path, name: str | None, option: str) -> Run:
         names = ", ".join(run.label for run in runs)
         raise InputError(str(path), None, f"choose a toolchain with {option}: it has {names}")
     return chosen[0]
+
+
+def unconfirmed(campaign: Results) -> list[dict[str, Any]]:
+    """The conflicts that a campaign saw, and that the real programs did not repeat."""
+    return [
+        each
+        for progress in campaign.of_type("progress")[-1:]
+        for each in progress["sightings"]
+        if each["unconfirmed"] and not each["finding"]
+    ]
 
 
 def catalogue(files: Iterable[Results], part: str) -> dict[str, dict[str, Any]]:

@@ -1,5 +1,6 @@
 """The report in headless Chromium."""
 
+import re
 import subprocess
 
 import pytest
@@ -80,6 +81,7 @@ def test_the_first_screen_says_who_fails_and_where(visit, report, width):
     for view in page.locator("nav a").all():
         view.click()
         expect(view).to_have_attribute("aria-current", "page")
+        expect(page.locator(".extent")).to_contain_text(re.compile(r"ran \d+ of \d,\d{3} cases"))
         assert page.evaluate("document.documentElement.scrollWidth") <= width
 
 
@@ -171,6 +173,16 @@ def test_a_long_list_comes_in_pages(visit, tmp_path):
     page = visit(tmp_path / "r.html", "cases")
     page.get_by_role("button", name="50 left").click()
     assert len(listed(page)) == 150
+
+
+def test_a_waived_case_reads_as_waived(visit, tmp_path):
+    waived = case("XFAIL", waiver={"verdict": "FAIL", "reason": "ours"})
+    (tmp_path / "r.html").write_text(html_report([written(tmp_path / "r", waived)]))
+    page = visit(tmp_path / "r.html")
+    expect(page.locator(".answer")).to_contain_text("22 has 1 waived case")
+    expect(page.locator("#summary")).not_to_contain_text("conform")
+    page.locator("#summary a.WAIVED").click()
+    expect(page.locator("#listing .verdict")).to_have_text("≠ WAIVED")
 
 
 def test_hostile_text_stays_text(visit, tmp_path):

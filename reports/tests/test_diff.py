@@ -63,6 +63,13 @@ def saying(stderr, verdict="PASS", outcome="ok"):
 
 
 CONFLICT = "error: linking module flags 'k': IDs have conflicting "
+
+
+def waived(ir=""):
+    actual = {"outcome": "ok", "ir": ir, "stderr": ""}
+    return case("XFAIL", waiver={"verdict": "FAIL", "reason": "ours"}, actual=actual)
+
+
 NOT_RUN = {key: value for key, value in case("UNSUPPORTED").items() if key != "actual"}
 
 
@@ -73,6 +80,13 @@ NOT_RUN = {key: value for key, value in case("UNSUPPORTED").items() if key != "a
         (NOT_RUN, case("CRASH"), "regressions"),
         (case("TIMEOUT"), case("XFAIL"), "fixes"),
         (case(), case("XFAIL"), "rejudged"),
+        (case("FAIL"), waived(), "waived"),
+        (case(), waived("other"), "waived"),
+        (NOT_RUN, waived(), "waived"),
+        (waived(), waived("other"), "waived"),
+        (waived(), waived(), None),
+        (waived("other"), case(), "fixes"),
+        (waived("other"), case("FAIL"), "regressions"),
         (case(), NOT_RUN, "unchecked"),
         (case(), case(inputs=[{"name": "a", "text": ""}]), "unchecked"),
         (NOT_RUN, case(), "checked"),
@@ -88,6 +102,7 @@ NOT_RUN = {key: value for key, value in case("UNSUPPORTED").items() if key != "a
 def test_kinds_of_change(tmp_path, old, new, kind):
     diff = Diff(*runs_of([written(tmp_path / "old", old), written(tmp_path / "new", new)]))
     assert [each for each, number in diff.counts.items() if number] == [kind] * bool(kind)
+    assert (diff.outcome == "regressed") == (kind == "regressions")
 
 
 def test_what_is_cut_off_or_has_nothing_in_common_is_no_pass(tmp_path):

@@ -38,6 +38,15 @@ def test_the_answer(tmp_path, verdict, strict, answer, element):
     assert next((each.tag for each in first), None) == element
 
 
+def test_each_toolchain_has_its_own_count_of_what_ran(tmp_path):
+    files = [
+        written(tmp_path / "a", case(toolchain="a"), not_run=5148),
+        written(tmp_path / "b", case(toolchain="b"), case(toolchain="b", id="b"), not_run=1),
+    ]
+    assert "a, b conform in 1 of 5,149 cases on a; 2 of 3 cases on b." in html_report(files)
+    assert 'name="ran" value="1 of 5,149 cases"' in junit_report(files)
+
+
 @pytest.mark.parametrize("ending", CUTS)
 def test_a_run_that_was_cut_off_is_no_pass(tmp_path, ending):
     files = [written(tmp_path / "whole", case()), written(tmp_path / "cut", case(), ending=ending)]

@@ -33,6 +33,10 @@ def command(**given: Any) -> None:
     from iroracle_cli.conformance_run import ConformanceRun  # Heavy, and --help imports this file.
 
     run = ConformanceRun(**given, words=["iroracle", *sys.argv[1:]])
-    run.execute(run.plan())
-    run.summarise()
+    with run.claim_output():
+        checks = run.plan()
+        try:
+            run.execute(checks)
+        finally:
+            run.summarise()
     sys.exit(run.exit_status())

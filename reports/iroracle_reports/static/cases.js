@@ -6,7 +6,7 @@ const BREAKS = new Map(findAll("[data-deviation]").map(({ dataset }) => [dataset
 
 // As in the matrix, a deviation counts only against the rules that it breaks.
 function rankOf(result, rule) {
-  const isSpared = rule && result.deviations.length && !result.deviations.some((id) => BREAKS.get(id)?.includes(rule));
+  const isSpared = rule && !result.waiver && result.deviations.length && !result.deviations.some((id) => BREAKS.get(id)?.includes(rule));
   return isSpared ? RANKS.PASS - 0.5 : RANKS[result.verdict];
 }
 

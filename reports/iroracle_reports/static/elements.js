@@ -1,7 +1,7 @@
 // Builds elements. Text from results goes in only as text nodes.
 "use strict";
 
-const MARKS = { FAIL: "✗", CRASH: "✗", TIMEOUT: "✗", XPASS: "↑", XFAIL: "≈", PASS: "✓", UNSUPPORTED: "–" };
+const MARKS = { FAIL: "✗", CRASH: "✗", TIMEOUT: "✗", XPASS: "↑", WAIVED: "≠", XFAIL: "≈", PASS: "✓", UNSUPPORTED: "–" };
 const TOKENS = new RegExp(
   [
     /(?<comment>;.*)/,

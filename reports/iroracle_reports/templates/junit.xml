@@ -4,8 +4,11 @@ tests="{{ tests | length }}"
 {%- endmacro %}
 <?xml version="1.0" encoding="UTF-8"?>
 <testsuites name="iroracle">
-{% for name, tests in suites %}
+{% for name, properties, tests in suites %}
 <testsuite name="{{ name }}" {{ totals(tests) }}>
+{% if properties %}
+<properties>{% for key, value in properties %}<property name="{{ key }}" value="{{ value }}"/>{% endfor %}</properties>
+{% endif %}
 {% for test in tests %}
 <testcase classname="{{ test.group }}" name="{{ test.name }}"
 {%- if test.element %}><{{ test.element }} type="{{ test.type }}" message="{{ test.message }}">{{ test.details }}</{{ test.element }}></testcase>
