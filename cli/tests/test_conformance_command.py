@@ -22,6 +22,7 @@ def scratch(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
+@pytest.mark.no_cover
 def test_without_llvm_the_whole_suite_runs_on_llvmlite():
     answer = as_json("conformance", "--area", "flags", env={"PATH": ""})
     results = read_results(Path(answer["results"]))

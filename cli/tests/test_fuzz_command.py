@@ -56,6 +56,7 @@ def ids(answer):
 
 
 @pytest.mark.parametrize("name", ["14", "22", "llvmlite"])
+@pytest.mark.no_cover
 def test_as_built_a_real_toolchain_leaves_nothing_to_find(name):
     if name != "llvmlite":
         llvm.toolchain(name)
@@ -67,6 +68,7 @@ def test_as_built_a_real_toolchain_leaves_nothing_to_find(name):
     assert "No findings" in Path(answer["report"]).read_text()
 
 
+@pytest.mark.no_cover
 def test_strict_rediscovers_the_deviations_and_shrinks_them(strict):
     known = {finding["known"] for finding in strict["findings"]}
     assert len(known) >= 10
@@ -80,6 +82,7 @@ def test_strict_rediscovers_the_deviations_and_shrinks_them(strict):
         assert finding["known"] in Path(strict["report"]).read_text()
 
 
+@pytest.mark.no_cover
 def test_a_finding_can_be_pasted_run_by_lit_and_added_to_the_suite(strict):
     finding = next(f for f in strict["findings"] if f["cause"] == "append-unique-loses-entries")
     pasted = subprocess.run(finding["command"], shell=True, capture_output=True, text=True)
@@ -99,6 +102,7 @@ def test_a_finding_can_be_pasted_run_by_lit_and_added_to_the_suite(strict):
         assert llvm.lit_passes(text, programs, Path(f"lit-{release}")) == passes
 
 
+@pytest.mark.no_cover
 def test_the_number_of_jobs_changes_nothing(short):
     alone = as_json(*SHORT, "--jobs", 1, status=1)
     assert (ids(alone), alone["coverage"]) == (ids(short), short["coverage"])
@@ -116,6 +120,7 @@ def test_two_releases_differ():
 
 
 @pytest.mark.parametrize("name", ["lost warning", "lax about duplicate keys"])
+@pytest.mark.no_cover
 def test_a_faulty_toolchain_is_caught(name, tmp_path):
     faulty = llvm.wrapped(tmp_path, **FAULTS[name].bodies)
     answer = as_json(*FLAGS, "--toolchain", faulty, "--cases", 1600, status=1)
@@ -145,10 +150,13 @@ def test_a_crash_that_happens_once_keeps_its_input(tmp_path):
     assert str(kept) in Path("iroracle-out/fuzz/report.html").read_text()
     assert str(kept) in iroracle("fuzz", "--resume").stderr
     results = read_results(Path("iroracle-out/fuzz/results.jsonl"))
-    assert "Unconfirmed crash" in html_report([results])
-    (test,) = ElementTree.fromstring(junit_report([results])).iter("testcase")
-    assert test.get("name").startswith("unconfirmed crash")
-    assert str(kept) in test.find("error").text
+    (seen,) = results.of_type("progress")[-1]["sightings"]
+    for kind, element in (("crash", "error"), ("mismatch", "skipped")):
+        seen["kind"] = kind
+        assert f"Unconfirmed {kind}" in html_report([results])
+        (test,) = ElementTree.fromstring(junit_report([results])).iter("testcase")
+        assert test.get("name").startswith(f"unconfirmed {kind}")
+        assert str(kept) in test.find(element).text
 
 
 def test_lowered_target_ids_catch_a_linker_that_ignores_conflicts(tmp_path):
@@ -164,6 +172,7 @@ def saved(out="iroracle-out/fuzz"):
 
 
 @pytest.mark.parametrize("ending", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.no_cover
 def test_an_interrupted_campaign_leaves_no_process_and_resumes(short, ending, request):
     # A shell's background job ignores SIGINT. Children inherit that, but not a handler.
     inherited = signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -189,6 +198,7 @@ def test_a_dead_worker_costs_nothing(short):
         assert ids(json.load(ours.stdout)) == ids(short)
 
 
+@pytest.mark.no_cover
 def test_a_disk_that_fills_up_loses_nothing(short):
     """A limit on the size of files stands in for it: the results outgrow it after some findings."""
     with subprocess.Popen([*IRORACLE, *SHORT], stderr=subprocess.PIPE, text=True) as ours:
