@@ -39,7 +39,7 @@ def test_each_deviation_is_real_in_just_its_releases(release):
         deviation = DEVIATIONS[record["id"].rpartition("/")[2]]
         assert record["verdict"] in (("UNSUPPORTED",) if deviation.proposal else ("PASS", "XFAIL"))
         # Whether a hazard strikes depends on the build.
-        if deviation.kind != "hazard":
+        if deviation.kind != "quirk":
             assert (deviation.id in record["deviations"]) == (release in deviation.releases), record
 
 

@@ -5,13 +5,12 @@ Findings, or None. With `check_link` come `PROPOSAL`, under which it needs the c
 and `matters_to_link(module, dialect)`, so that the text of other modules need not be kept.
 """
 
-import importlib
-import pkgutil
 from collections.abc import Sequence
 from functools import cache
 from types import ModuleType
 
 from iroracle.dialect import Dialect
+from iroracle.packages import packages
 from iroracle.result import Findings
 from iroracle_grammar.module import Module
 
@@ -35,6 +34,4 @@ def link_needs_code(dialect: Dialect) -> bool:
 
 @cache
 def _exporting(name: str) -> list[ModuleType]:
-    found = pkgutil.iter_modules(importlib.import_module(__package__).__path__, "iroracle.")
-    areas = (importlib.import_module(each.name) for each in found if each.ispkg)
-    return [area for area in areas if hasattr(area, name)]
+    return [area for area in packages().values() if hasattr(area, name)]

@@ -37,5 +37,9 @@ class Dialect:
         if unknown := sorted(self.proposals - set(PROPOSALS)):
             raise ValueError(f"unknown proposal {unknown[0]!r}: choose from {', '.join(PROPOSALS)}")
 
+    def has(self, proposal: str | None) -> bool:
+        """None stands for stock LLVM, which every dialect has."""
+        return proposal is None or proposal in self.proposals
+
     def adding(self, proposal: str) -> "Dialect":
         return replace(self, proposals=self.proposals | {proposal})

@@ -87,8 +87,10 @@ class Result:
     def _reports(self) -> Iterator[Diagnostic]:
         module = self._prediction.facts.module
         numbering = Numbering([flag.node for flag in (module and module.flags) or ()])
+        # Where the tool stopped before it had a module, no node has a number.
+        show = numbering.definition if module else inline
         for rule, complaint, place, _ in self._prediction.run.reports:
-            subjects = [numbering.definition(s) for s in complaint.subjects if s is not None]
+            subjects = [show(each) for each in complaint.subjects if each is not None]
             message = "\n".join([complaint.message, *subjects])
             yield diagnostic(rule.severity, rule.id, message, place)
 

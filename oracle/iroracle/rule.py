@@ -1,25 +1,29 @@
 """Rules, the deviations that real releases make from them, and the catalogue of both.
 
 A rule is a pure function that returns None when it has nothing to say. Its docstring is its
-summary. A deviation is declared in one of three ways:
+summary, and `on` is the point of a traversal at which it applies. Nothing calls it by name.
+A deviation is declared in one of four ways:
 
 - `@deviation` turns the rule's answer into the one that the tool gives;
 - `unimplemented` says that the tool lacks the rule altogether;
-- `@hazard` is something the tool does on the way, and is called where that happens.
+- `@quirk` is something else that the tool does, at a point of its own;
+- `@hazard` is harm that a pass does and that no document forbids, at a point of its own.
 """
 
 from __future__ import annotations
 
-import inspect
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, Generic, Literal, NamedTuple, ParamSpec, TypeVar
+from itertools import count
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, NamedTuple, TypeVar, overload
 
 from iroracle.dialect import RELEASES, Dialect
+from iroracle.point import P, Point, T
 from iroracle_grammar.values import Metadata
 
-P = ParamSpec("P")
-T = TypeVar("T")
+if TYPE_CHECKING:
+    from iroracle.run import Place, Run
+
 T_co = TypeVar("T_co", covariant=True)
 Severity = Literal["error", "warning", "note"]
 Command = Literal["link", "verify", "loops", "target-id", "regions", "apply"]
@@ -32,6 +36,8 @@ class Complaint(NamedTuple):
 
     message: str
     subjects: tuple[Metadata, ...] = ()
+    place: Place | None = None
+    """Where the fault is, if that is narrower than what the driver is looking at."""
 
 
 class Unspecified(Exception):
@@ -72,6 +78,23 @@ class Erratic(Crashes):
     ending = "erratic"
 
 
+AnyPoint = Point[..., Any]
+when_broken: Point[..., None] = Point("")
+"""For a quirk, narrowed to a rule: just after that rule's complaint is reported. The quirk takes
+the rule's arguments."""
+
+
+class Origin(NamedTuple):
+    """Where something was declared, which gives it its turn at a point."""
+
+    module: str
+    number: int
+
+    @property
+    def area(self) -> str:
+        return self.module.removeprefix(f"{__package__}.").partition(".")[0]
+
+
 @dataclass(eq=False)
 class Rule(Generic[P, T_co]):
     id: str
@@ -83,14 +106,15 @@ class Rule(Generic[P, T_co]):
     recognised_by: str | None
     """A pattern that finds this rule's diagnostic in a tool's output, however it is worded."""
     function: Callable[P, T_co]
+    on: tuple[AnyPoint, ...]
+    origin: Origin
 
     @property
     def area(self) -> str:
         return self.id.partition(".")[0]
 
     def applies_to(self, dialect: Dialect) -> bool:
-        has_proposal = self.proposal is None or self.proposal in dialect.proposals
-        return has_proposal and dialect.release in self.releases
+        return dialect.release in self.releases and dialect.has(self.proposal)
 
 
 class Reproducer(NamedTuple):
@@ -113,8 +137,11 @@ class Deviation(Generic[P, T_co]):
     rules: tuple[Rule[..., object], ...]
     releases: range
     reproducer: Reproducer
-    kind: Literal["deviation", "unimplemented", "hazard"]
+    kind: Literal["deviation", "unimplemented", "quirk", "hazard"]
     function: Callable[P, T_co]
+    on: tuple[AnyPoint, ...]
+    """Empty unless it is a quirk or a hazard. The others apply wherever their rules do."""
+    origin: Origin
 
     @property
     def proposal(self) -> str | None:
@@ -123,20 +150,47 @@ class Deviation(Generic[P, T_co]):
     @property
     def is_hazard(self) -> bool:
         """It is harm that a pass does and that no document forbids."""
-        return self.summary.startswith("Hazard: ")
+        return self.kind == "hazard"
 
     def applies_to(self, dialect: Dialect) -> bool:
         if dialect.strict or self.id in dialect.fixed or dialect.release not in self.releases:
             return False
-        return self.proposal is None or self.proposal in dialect.proposals
+        return dialect.has(self.proposal)
+
+
+class Driver(NamedTuple):
+    """A traversal that joins another at one of its points."""
+
+    function: Callable[..., Any]
+    proposal: str | None
+    on: tuple[AnyPoint, ...]
+    origin: Origin
+
+    def applies_to(self, dialect: Dialect) -> bool:
+        return dialect.has(self.proposal)
 
 
 AnyRule = Rule[..., Any]
 AnyDeviation = Deviation[..., Any]
 RULES: dict[str, AnyRule] = {}
 DEVIATIONS: dict[str, AnyDeviation] = {}
+DRIVERS: list[Driver] = []
+_D = TypeVar("_D", AnyRule, AnyDeviation)
+_numbers = count()
 
 
+@overload
+def rule(
+    id: str,
+    *,
+    on: Point[P, T] | tuple[Point[P, T], ...],
+    source: str,
+    releases: range = RELEASES,
+    proposal: str | None = None,
+    error: str | None = None,
+    warning: str | None = None,
+) -> Callable[[Callable[P, T | None]], Rule[P, T | None]]: ...
+@overload
 def rule(
     id: str,
     *,
@@ -145,23 +199,55 @@ def rule(
     proposal: str | None = None,
     error: str | None = None,
     warning: str | None = None,
-) -> Callable[[Callable[P, T]], Rule[P, T]]:
+) -> Callable[[Callable[P, T]], Rule[P, T]]: ...
+def rule(
+    id: str,
+    *,
+    on: AnyPoint | tuple[AnyPoint, ...] = (),
+    source: str,
+    releases: range = RELEASES,
+    proposal: str | None = None,
+    error: str | None = None,
+    warning: str | None = None,
+) -> Callable[[Callable[..., Any]], AnyRule]:
     """Declare a rule. `error` or `warning` is the pattern that recognises its diagnostic."""
 
-    def declare(function: Callable[P, T]) -> Rule[P, T]:
+    def declare(function: Callable[..., Any]) -> AnyRule:
         severity: Severity = "warning" if warning else "error"
-        summary = _summary(function)
-        made = Rule(id, summary, source, releases, proposal, severity, error or warning, function)
-        RULES[id] = made
-        return made
+        stated = (id, _summary(function), source, releases, proposal, severity, error or warning)
+        return _listed(RULES, Rule(*stated, function, _tuple(on), _origin(function)))
 
     return declare
 
 
-@dataclass(frozen=True)
-class _Declaration:
-    kind: Literal["deviation", "hazard"]
+def deviation(
+    id: str,
+    *,
+    of: AnyRule | tuple[AnyRule, ...],
+    releases: range = RELEASES,
+    reproducer: Reproducer,
+) -> Callable[[Callable[..., Any]], AnyDeviation]:
+    """The function takes the rule's answer and then the rule's arguments."""
+    return _declaring("deviation", id, of, (), releases, reproducer)
 
+
+@dataclass(frozen=True)
+class _AtPoint:
+    """The function takes the point's arguments. A false answer means that nothing happens."""
+
+    kind: Literal["quirk", "hazard"]
+
+    @overload
+    def __call__(
+        self,
+        id: str,
+        *,
+        of: AnyRule | tuple[AnyRule, ...],
+        on: Point[P, T] | tuple[Point[P, T], ...],
+        releases: range = RELEASES,
+        reproducer: Reproducer,
+    ) -> Callable[[Callable[P, T | None]], Deviation[P, T | None]]: ...
+    @overload
     def __call__(
         self,
         id: str,
@@ -169,27 +255,68 @@ class _Declaration:
         of: AnyRule | tuple[AnyRule, ...],
         releases: range = RELEASES,
         reproducer: Reproducer,
-    ) -> Callable[[Callable[P, T]], Deviation[P, T]]:
-        def declare(function: Callable[P, T]) -> Deviation[P, T]:
-            rules = of if isinstance(of, tuple) else (of,)
-            summary = _summary(function)
-            made = Deviation(id, summary, rules, releases, reproducer, self.kind, function)
-            DEVIATIONS[id] = made
-            return made
+    ) -> Callable[[Callable[P, T]], Deviation[P, T]]: ...
+    def __call__(
+        self,
+        id: str,
+        *,
+        of: AnyRule | tuple[AnyRule, ...],
+        on: AnyPoint | tuple[AnyPoint, ...] = (),
+        releases: range = RELEASES,
+        reproducer: Reproducer,
+    ) -> Callable[[Callable[..., Any]], AnyDeviation]:
+        return _declaring(self.kind, id, of, _tuple(on), releases, reproducer)
 
-        return declare
 
-
-deviation = _Declaration("deviation")
-"""The function takes the rule's answer and then the rule's arguments."""
-hazard = _Declaration("hazard")
+quirk = _AtPoint("quirk")
+hazard = _AtPoint("hazard")
 
 
 def unimplemented(id: str, summary: str, *, of: AnyRule, reproducer: Reproducer) -> None:
-    DEVIATIONS[id] = Deviation(
-        id, summary, (of,), of.releases, reproducer, "unimplemented", lambda *_: None
-    )
+    stated = (id, summary, (of,), of.releases, reproducer)
+    _listed(DEVIATIONS, Deviation(*stated, "unimplemented", lambda *_: None, (), of.origin))
+
+
+def driver(
+    *, on: Point[P, T], proposal: str | None = None
+) -> Callable[[Callable[Concatenate[Run, P], T | None]], Driver]:
+    """Declare a traversal that goes deeper at a point. It takes the run and then its arguments."""
+
+    def declare(function: Callable[Concatenate[Run, P], T | None]) -> Driver:
+        DRIVERS.append(Driver(function, proposal, (on,), _origin(function)))
+        return DRIVERS[-1]
+
+    return declare
+
+
+def _declaring(
+    kind: Literal["deviation", "quirk", "hazard"],
+    id: str,
+    of: AnyRule | tuple[AnyRule, ...],
+    on: tuple[AnyPoint, ...],
+    releases: range,
+    reproducer: Reproducer,
+) -> Callable[[Callable[..., Any]], AnyDeviation]:
+    def declare(function: Callable[..., Any]) -> AnyDeviation:
+        stated = (id, _summary(function), _tuple(of), releases, reproducer)
+        return _listed(DEVIATIONS, Deviation(*stated, kind, function, on, _origin(function)))
+
+    return declare
+
+
+def _listed(catalogue: dict[str, _D], declared: _D) -> _D:
+    if (first := catalogue.setdefault(declared.id, declared)) is not declared:
+        raise ValueError(f"the id {declared.id} is already declared in {first.origin.module}")
+    return declared
+
+
+def _tuple(given: T | tuple[T, ...]) -> tuple[T, ...]:
+    return given if isinstance(given, tuple) else (given,)
+
+
+def _origin(function: Callable[..., object]) -> Origin:
+    return Origin(function.__module__, next(_numbers))
 
 
 def _summary(function: Callable[..., object]) -> str:
-    return " ".join((inspect.getdoc(function) or "").split())
+    return " ".join((function.__doc__ or "").split())

@@ -2,28 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
-from functools import lru_cache
-from typing import NamedTuple, Protocol, cast
-from weakref import WeakSet
+from typing import Any, NamedTuple, Protocol, cast
 
 from iroracle.dialect import Dialect
+from iroracle.dispatch import Declared, Step, dispatch_for
+from iroracle.point import P, Point, T
 from iroracle.rule import (
-    DEVIATIONS,
-    RULES,
     AnyDeviation,
+    AnyPoint,
     AnyRule,
     Asserts,
     Complaint,
     Crashes,
     Deviation,
-    P,
     Rule,
-    T,
     Unspecified,
+    when_broken,
 )
-from iroracle_grammar.values import Node
 
 
 class Place(Protocol):
@@ -63,41 +60,26 @@ class Conflict(Exception):
         self.complaint = complaint
 
 
-class _InForce(NamedTuple):
-    amendments: dict[AnyRule, tuple[AnyDeviation, ...]]
-    """Each rule of the dialect, and the deviations that change its answer."""
-    hazards: frozenset[AnyDeviation]
-    sound: WeakSet[Node]
-
-
-@lru_cache(maxsize=256)
-def _in_force(dialect: Dialect, _declared: int) -> _InForce:
-    """`_declared` keeps the cache from hiding an area that is imported later."""
-    active = [each for each in DEVIATIONS.values() if each.applies_to(dialect)]
-    amendments = {
-        rule: tuple(each for each in active if rule in each.rules and each.kind != "hazard")
-        for rule in RULES.values()
-        if rule.applies_to(dialect)
-    }
-    hazards = frozenset(each for each in active if each.kind == "hazard")
-    return _InForce(amendments, hazards, WeakSet())
-
-
 class Run:
+    """A driver asks at a point in one of five ways: `ask`, `answers`, `rewrite`, `check` and
+    `insist`. Only the rules and deviations of the dialect take part."""
+
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
         self.release = dialect.release
-        self._amendments, self._hazards, self.sound = _in_force(
-            dialect, len(RULES) + len(DEVIATIONS)
-        )
-        """`sound` holds the nodes that earlier runs in this dialect found well formed."""
+        self._steps = dispatch_for(dialect)
+        self.verified_nodes = self._steps.verified_nodes
         self.place: Place | None = None
         """What is being looked at, for the remarks."""
+        self.other: Place | None = None
+        """What it is being merged with, for the warnings of `insist`."""
         self.reports: list[Report] = []
         self.rules: set[AnyRule] = set()
         """The rules that had something to say."""
         self.deviations: set[AnyDeviation] = set()
         """The deviations that were met. They may not have changed the result."""
+        self.departures = 0
+        """How often a deviation or a gap in the documents was met."""
         self.undefined: list[Remark] = []
         self.undefined_by: AnyDeviation | None = None
         """The last deviation that made the result undefined."""
@@ -114,63 +96,128 @@ class Run:
         """Its dialect, for a toolchain that has fixed these."""
         return replace(self.dialect, fixed=self.dialect.fixed | {each.id for each in deviations})
 
-    def ask(self, rule: Rule[P, T | None], /, *args: P.args, **kwargs: P.kwargs) -> T | None:
-        """The rule's answer in this dialect; None if the dialect lacks the rule."""
-        amendments = self._amendments.get(rule)
-        if amendments is None:
-            return None
-        if amendments and amendments[0].kind == "unimplemented":
-            self.deviations.add(amendments[0])
+    def covers(self, *points: AnyPoint) -> Callable[[Hashable], bool]:
+        """A quick test of whether anything applies to a key at any of these points."""
+        return self._steps.covers(points)
+
+    def ask(
+        self, point: Point[P, T] | Rule[P, T | None], /, *args: P.args, **_: P.kwargs
+    ) -> T | None:
+        """The first answer. Later rules are not asked."""
+        for step in self._steps[point]:
+            answer: T | None = self._answer(step, args)
+            if answer is not None:
+                return answer
+        return None
+
+    def answers(
+        self, point: Point[P, T], /, *args: P.args, **_: P.kwargs
+    ) -> list[tuple[Declared, T]]:
+        """Every answer, with the rule or deviation that gave it."""
+        given = [(step.declared, self._answer(step, args)) for step in self._steps[point]]
+        return [each for each in given if each[1] is not None]
+
+    def rewrite(self, point: Point[P, T], /, *args: P.args, **_: P.kwargs) -> T:
+        """The first argument, after each rule in turn has replaced it by its answer."""
+        value, *others = args
+        for step in self._steps[point]:
+            if (answer := self._answer(step, (value, *others))) is not None:
+                value = answer
+        return cast("T", value)
+
+    def check(
+        self,
+        place: Place,
+        point: Point[P, Any] | Rule[P, Complaint | None],
+        /,
+        *args: P.args,
+        **_: P.kwargs,
+    ) -> bool:
+        """Report each complaint; true if there is none. Any other answer ends the check."""
+        self.place = place
+        reported = len(self.reports)
+        for step in self._steps[point]:
+            if (answer := self._answer(step, args)) is None:
+                continue
+            if type(answer) is not Complaint:
+                break
+            rule = _rule_of(step)
+            self.reports.append(Report(rule, answer, answer.place or place))
+            self.ask(when_broken(rule), *args)
+            if isinstance(point, Point) and point.stops:
+                break
+        return len(self.reports) == reported
+
+    def insist(
+        self,
+        point: Point[P, T | Complaint] | Point[P, Complaint] | Rule[P, Complaint | None],
+        /,
+        *args: P.args,
+        **_: P.kwargs,
+    ) -> T | None:
+        """The first answer that is no complaint. Before it, a warning is reported, and an error is
+        raised as a Conflict."""
+        for step in self._steps[point]:
+            answer: T | Complaint | None = self._answer(step, args)
+            if answer is None:
+                continue
+            if not isinstance(answer, Complaint):
+                return answer
+            rule = _rule_of(step)
+            if rule.severity == "error":
+                raise Conflict(rule, answer)
+            self.reports.append(Report(rule, answer, cast("Place", self.place), self.other))
+        return None
+
+    def risk(self, quirk: Deviation[P, T | None], /, *args: P.args, **_: P.kwargs) -> T | None:
+        """What a quirk or hazard that has no point does here."""
+        return next((self._answer(step, args) for step in self._steps[quirk]), None)
+
+    def _answer(self, step: Step, args: tuple[object, ...]) -> Any:
+        declared, amendments, lacking = step
+        if not isinstance(declared, Rule):
+            if not isinstance(declared, Deviation):
+                return declared.function(self, *args)
+            if effect := self._depart(declared, args):
+                self._meet(declared)
+            return effect or None
+        if lacking:
+            self._meet(lacking)
             return None
         try:
-            answer = rule.function(*args, **kwargs)
+            answer = declared.function(*args)
         except Unspecified as gap:
-            self.unspecified.append(Remark(rule, str(gap), self.place))
-            answer = cast("T", gap.answer)
+            self.unspecified.append(Remark(declared, str(gap), self.place))
+            self.departures += 1
+            answer = gap.answer
         if answer is not None:
-            self.rules.add(rule)
+            self.rules.add(declared)
         for deviation in amendments:
-            amended = self._depart(deviation, answer, *args, **kwargs)
-            if amended != answer:
-                self.deviations.add(deviation)
+            amended = self._depart(deviation, (answer, *args))
+            if amended is not answer and amended != answer:
+                self._meet(deviation)
                 answer = amended
         return answer
 
-    def risk(
-        self, hazard: Deviation[P, T | None], /, *args: P.args, **kwargs: P.kwargs
-    ) -> T | None:
-        """What the hazard does here; None if the dialect is free of it."""
-        if hazard not in self._hazards:
-            return None
-        effect = self._depart(hazard, *args, **kwargs)
-        if effect:
-            self.deviations.add(hazard)
-        return effect
+    def _meet(self, deviation: AnyDeviation) -> None:
+        self.deviations.add(deviation)
+        self.departures += 1
 
-    def check(
-        self, place: Place, rule: Rule[P, Complaint | None], /, *args: P.args, **kwargs: P.kwargs
-    ) -> bool:
-        """Report the rule's complaint, if it has one. True if it has none."""
-        self.place = place
-        complaint = self.ask(rule, *args, **kwargs)
-        if complaint:
-            self.reports.append(Report(rule, complaint, place))
-        return not complaint
-
-    def insist(self, rule: Rule[P, Complaint | None], /, *args: P.args, **kwargs: P.kwargs) -> None:
-        """Raise the rule's complaint, if it has one, as a Conflict."""
-        if complaint := self.ask(rule, *args, **kwargs):
-            raise Conflict(rule, complaint)
-
-    def _depart(self, deviation: Deviation[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    def _depart(self, deviation: AnyDeviation, args: tuple[object, ...]) -> object:
         try:
-            return deviation.function(*args, **kwargs)
+            return deviation.function(*args)
         except (Asserts, Crashes) as fault:
-            self.deviations.add(deviation)
+            self._meet(deviation)
             self.undefined_by = deviation
             self.undefined.append(Remark(deviation.rules[0], str(fault), self.place))
             if isinstance(fault, Crashes):
                 # Its traceback would tie this run into a cycle.
                 self.fault = type(fault)(str(fault), or_hangs=fault.or_hangs, or_says=fault.or_says)
                 raise
-            return cast("T", fault.answer)
+            return fault.answer
+
+
+def _rule_of(step: Step) -> AnyRule:
+    """A quirk complains in the name of its rule."""
+    declared = step.declared
+    return declared.rules[0] if isinstance(declared, Deviation) else cast("AnyRule", declared)

@@ -2,11 +2,14 @@
 
 from collections.abc import Sequence
 
+from iroracle.flags import points
 from iroracle.flags.examples import module
 from iroracle.flags.model import REQUIRE, Flag, FlagModule, has_known_behavior
+from iroracle.flags.points import Has
 from iroracle.flags.upgrade_rules import AUTO_UPGRADE
 from iroracle.flags.verifier import is_valid
-from iroracle.rule import Complaint, Crashes, hazard, linking, rule, verifying
+from iroracle.point import Point
+from iroracle.rule import Complaint, Crashes, driver, linking, quirk, rule, verifying
 from iroracle.run import Run
 from iroracle_grammar.values import Int
 
@@ -18,18 +21,29 @@ COMPILE_UNIT = """!llvm.dbg.cu = !{!50}
 _READS_INVALID_FLAGS_SINCE = 20
 _SECTION = '!"Objective-C Image Info Section", !"a, b"'
 
+require_as_version: Point[[Flag], bool] = Point("flags")
+"""Whether the version is read from this Require."""
+written_with_version: Point[[FlagModule, int, Run], Complaint] = Point("flags")
+upgraded_with_version: Point[[FlagModule, int, Run], None] = Point("flags")
 
-@rule("flags.load.debug-info-version", source=AUTO_UPGRADE, warning="ignoring debug info")
-def version_is_current(version: int, file: str) -> Complaint | None:
+
+@rule(
+    "flags.load.debug-info-version",
+    on=written_with_version,
+    source=AUTO_UPGRADE,
+    warning="ignoring debug info",
+)
+def version_is_current(written: FlagModule, version: int, _run: Run) -> Complaint | None:
     """Debug info is dropped, with a warning, unless `Debug Info Version` is 3. The flag stays."""
-    if version == CURRENT:
+    if version == CURRENT or not written.has_debug_info:
         return None
-    return Complaint(f"ignoring debug info with an invalid version ({version}) in {file}")
+    return Complaint(f"ignoring debug info with an invalid version ({version}) in {written.file}")
 
 
-@hazard(
+@quirk(
     "require-hides-debug-version",
     of=version_is_current,
+    on=require_as_version,
     reproducer=verifying(
         module(
             '1, !"k", i32 1',
@@ -39,48 +53,50 @@ def version_is_current(version: int, file: str) -> Complaint | None:
         )
     ),
 )
-def require_hides_version() -> bool:
+def require_hides_version(require: Flag) -> bool:
     """The first flag with the key is read as the version, even a Require, which gives 0."""
-    return True
+    return require.key == KEY
 
 
-@hazard(
+@quirk(
     "invalid-flag-aborts-with-debug-info",
     of=version_is_current,
+    on=written_with_version,
     reproducer=verifying(module(f'2, !"{KEY}", i32 3', '9, !"k", i32 1')),
 )
-def verifier_aborts(run: Run, written: FlagModule) -> None:
+def verifier_aborts(written: FlagModule, version: int, run: Run) -> None:
     """With version 3 the verifier runs while parsing, before the upgrades, and a fault aborts."""
-    if not is_valid(run, written):
+    if version == CURRENT and not is_valid(run, written):
         raise Crashes("a module with Debug Info Version 3 is invalid as written")
 
 
-@hazard(
+@quirk(
     "upgrade-aborts-link-with-debug-info",
     of=version_is_current,
+    on=upgraded_with_version,
     reproducer=linking(
         module(f'2, !"{KEY}", i32 3', f"1, {_SECTION}", f'3, !"r", !{{{_SECTION}}}'),
     ),
 )
-def linker_aborts(run: Run, upgraded: FlagModule) -> None:
+def linker_aborts(upgraded: FlagModule, version: int, run: Run) -> None:
     """With version 3 llvm-link verifies each input again after the upgrades, and aborts if they
     have broken it."""
-    if not is_valid(run, upgraded):
+    if version == CURRENT and not is_valid(run, upgraded):
         raise Crashes("a module with Debug Info Version 3 is invalid once it is upgraded")
 
 
-def check_upgraded_input(run: Run, upgraded: FlagModule) -> None:
-    if _version(_version_flag(run, upgraded.flags or ())) == CURRENT:
-        run.risk(linker_aborts, run, upgraded)
-
-
-def check_debug_info(run: Run, written: FlagModule) -> None:
+@driver(on=points.loading(KEY, Has.DEBUG_INFO))
+def check_written(run: Run, written: FlagModule) -> None:
     flag = _version_flag(run, written.flags or ())
     version = _version(flag)
-    if version == CURRENT:
-        run.risk(verifier_aborts, run, written)
-    if written.has_debug_info:
-        run.check(flag or written, version_is_current, version, written.file)
+    place = flag if flag and version != CURRENT else written
+    run.check(place, written_with_version, written, version, run)
+
+
+@driver(on=points.upgraded_input)
+def check_upgraded(run: Run, upgraded: FlagModule) -> None:
+    version = _version(_version_flag(run, upgraded.flags or ()))
+    run.ask(upgraded_with_version, upgraded, version, run)
 
 
 def _version(flag: Flag | None) -> int:
@@ -93,6 +109,6 @@ def _version_flag(run: Run, flags: Sequence[Flag]) -> Flag | None:
             continue
         if run.release < _READS_INVALID_FLAGS_SINCE and not has_known_behavior(flag, run.release):
             continue
-        if flag.behavior != REQUIRE or run.risk(require_hides_version):
+        if flag.behavior != REQUIRE or run.ask(require_as_version, flag):
             return flag
     return None

@@ -1,14 +1,22 @@
 """Rules about a whole link: its inputs, keys that only some modules have, and requirements."""
 
 from collections.abc import Collection, Sequence
-from typing import NamedTuple
 
 from iroracle.dialect import since
+from iroracle.flags import points
 from iroracle.flags.examples import NO_FLAGS, OTHER, module
 from iroracle.flags.merge_rules import about
-from iroracle.flags.model import MIN_SINCE, MODULE_FLAGS, Flag, FlagModule
+from iroracle.flags.model import (
+    MIN,
+    MIN_SINCE,
+    MODULE_FLAGS,
+    TARGET_ID_KEY,
+    Absence,
+    Flag,
+    FlagModule,
+)
 from iroracle.flags.verifier import verify_flags
-from iroracle.rule import Complaint, Erratic, deviation, hazard, linking, rule, unimplemented
+from iroracle.rule import Complaint, Erratic, deviation, linking, quirk, rule, unimplemented
 from iroracle.run import Run
 from iroracle_grammar.graph import walk
 from iroracle_grammar.values import Constant, Int, Metadata, Node, names_global
@@ -17,8 +25,8 @@ _MIN = module('8, !"k", i32 2')
 _TARGET_ID = module('8, !"target-id", !"amdgcn-amd-amdhsa--gfx908"')
 
 
-@rule("flags.link.inputs", source=MODULE_FLAGS)
-def input_is_invalid(run: Run, given: FlagModule) -> bool | None:
+@rule("flags.link.inputs", on=points.refusing_input, source=MODULE_FLAGS)
+def input_is_invalid(given: FlagModule, run: Run) -> bool | None:
     """Each input is valid by itself, although its requirements may be met by the others."""
     return None if verify_flags(run, given, finished=False) else True
 
@@ -31,36 +39,45 @@ unimplemented(
 )
 
 
-@hazard(
+@quirk(
     "target-id-is-read-as-min",
     of=input_is_invalid,
+    on=points.using_invalid_flag,
     releases=since(MIN_SINCE),
     reproducer=linking(_TARGET_ID, _TARGET_ID),
 )
-def reads_target_id_as_min() -> None:
+def reads_target_id_as_min(flag: Flag) -> None:
     """The target-ID proposal's behaviour 8 is Min to a release, which reads the ID as a number."""
-    raise Erratic("Min meets a target ID")
+    if _is_target_id(flag):
+        raise Erratic("Min meets a target ID")
 
 
-@hazard(
+@quirk(
     "invalid-input-crashes-linker",
     of=input_is_invalid,
+    on=points.using_invalid_flag,
     reproducer=linking(module('5, !"k", i32 1'), module('5, !"k", i32 2')),
 )
-def trusts_invalid_flag() -> None:
+def trusts_invalid_flag(flag: Flag) -> None:
     """The linker uses the operands of an unverified flag as if they were of the right kinds."""
-    raise Erratic("the linker uses a flag that the verifier would refuse")
+    if not _is_target_id(flag):
+        raise Erratic("the linker uses a flag that the verifier would refuse")
 
 
-@rule("flags.merge.union", source=MODULE_FLAGS)
-def new_key_is_added(flag: Flag) -> Flag:
+def _is_target_id(flag: Flag) -> bool:
+    return flag.behavior == MIN and flag.key == TARGET_ID_KEY and isinstance(flag.value, str)
+
+
+@rule("flags.merge.union", on=points.adding_flag, source=MODULE_FLAGS)
+def new_key_is_added(flag: Flag, keys: Collection[str | None]) -> Flag | None:
     """The result has every key of every module, in order of first appearance."""
-    return flag
+    return None if flag.key in keys else flag
 
 
-@hazard(
+@quirk(
     "globals-become-null",
     of=new_key_is_added,
+    on=points.freeing_input,
     reproducer=linking(module('1, !"k", i32* @v', before="@v = global i32 0")),
 )
 def loses_globals(flags: Sequence[Node], release: int) -> dict[Node, list[Metadata]]:
@@ -80,18 +97,12 @@ def _freed(operand: Metadata, release: int) -> Metadata:
     return Constant(operand.type, "undef") if release == 13 and is_expression else None
 
 
-class Absence(NamedTuple):
-    """How one module came to lack a key."""
-
-    has_no_flags: bool = False
-    """It has no flag list, or an empty one and no module before it has a flag."""
-    is_masked: bool = False
-    """The key appears again in the module that is being linked, as the key of a Require."""
-    was_warning: bool = False
-    """The key was still Warning at the time."""
-
-
-@rule("flags.merge.min-absent", source=MODULE_FLAGS, releases=since(MIN_SINCE))
+@rule(
+    "flags.merge.min-absent",
+    on=points.lacking_flag(MIN),
+    source=MODULE_FLAGS,
+    releases=since(MIN_SINCE),
+)
 def absent_is_zero(value: Int, _absence: Absence) -> Int:
     """A module that lacks a Min flag counts as 0."""
     return Int(value.width, 0)
@@ -130,7 +141,7 @@ def forgets_absence(zero: Int | None, _value: Int, absence: Absence) -> Int | No
     return None if absence.was_warning else zero
 
 
-@rule("flags.merge.require-kept", source=MODULE_FLAGS)
+@rule("flags.merge.require-kept", on=points.adding_require, source=MODULE_FLAGS)
 def require_is_kept(flag: Flag, keys_of_pair: Collection[str | None]) -> Flag | None:
     """Every Require is preserved. Only one that is already there, key and pair, is not repeated."""
     return None if flag.key in keys_of_pair else flag
@@ -149,7 +160,12 @@ def drops_by_pair(kept: Flag | None, _: Flag, keys_of_pair: Collection[str | Non
     return None if keys_of_pair else kept
 
 
-@rule("flags.merge.require", source=MODULE_FLAGS, error="': does not have the required value")
+@rule(
+    "flags.merge.require",
+    on=points.require_in_link,
+    source=MODULE_FLAGS,
+    error="': does not have the required value",
+)
 def requirement_is_met(key: str, required: Metadata, found: Flag | None) -> Complaint | None:
     """After linking, each flag that a Require names is present and has the required value."""
     if found and found.value == required:
@@ -157,26 +173,28 @@ def requirement_is_met(key: str, required: Metadata, found: Flag | None) -> Comp
     return about(key, "does not have the required value")
 
 
-@hazard(
+@quirk(
     "require-checked-after-each-module",
     of=requirement_is_met,
+    on=points.hastening_requirements,
     reproducer=linking(
         module('7, !"k", i32 1', '3, !"r", !{!"k", i32 1}'),
         module('7, !"k", i32 2'),
         module('4, !"k", i32 1'),
     ),
 )
-def checks_after_each_module() -> bool:
+def checks_after_each_module(modules_to_come: int) -> bool:
     """Requirements are checked as each module is merged, before a later one can meet them."""
-    return True
+    return modules_to_come > 0
 
 
-@hazard(
+@quirk(
     "require-checked-before-min",
     of=requirement_is_met,
+    on=points.delaying_absences,
     releases=since(MIN_SINCE),
     reproducer=linking(_MIN, module('3, !"r", !{!"k", i32 0}')),
 )
-def checks_before_lowering() -> bool:
+def checks_before_lowering(lowered: Sequence[Flag]) -> bool:
     """Requirements are checked against a Min flag's value before its absence lowers it to 0."""
-    return True
+    return bool(lowered)

@@ -1,95 +1,97 @@
 """Append and AppendUnique."""
 
+from typing import Literal
+
 from iroracle.dialect import since, until
+from iroracle.flags import points
+from iroracle.flags.entries import Entries
 from iroracle.flags.examples import module
 from iroracle.flags.link_rules import requirement_is_met
-from iroracle.flags.model import MODULE_FLAGS
-from iroracle.rule import Asserts, Crashes, Erratic, deviation, hazard, linking, rule
-from iroracle_grammar.values import Metadata, Node
+from iroracle.flags.model import APPEND, APPEND_UNIQUE, MODULE_FLAGS, Operands
+from iroracle.rule import Asserts, Crashes, Erratic, deviation, linking, quirk, rule
+from iroracle_grammar.values import Node
 
-Entries = tuple[Metadata, ...]
 _IN_PLACE = since(15)
 _DOUBLED = linking(module('6, !"k", !{!"a", !"a"}'), module('6, !"k", !{!"b"}'))
 _REQUIRED_LIST = module('6, !"k", !{!"a"}', '3, !"r", !{!"k", !{!"a"}}')
 
 
-def unique(entries: Entries) -> Entries:
-    return tuple(dict.fromkeys(entries))
-
-
-@rule("flags.merge.append", source=MODULE_FLAGS)
-def append(first: Entries, second: Entries) -> Entries:
+@rule("flags.merge.append", on=points.merging_lists(APPEND), source=MODULE_FLAGS)
+def append(first: Entries, second: Operands) -> Entries:
     """Append: the first list, then the second."""
     return first + second
 
 
-@rule("flags.merge.append-unique", source=MODULE_FLAGS)
-def append_unique(first: Entries, second: Entries) -> Entries:
+@rule("flags.merge.append-unique", on=points.merging_lists(APPEND_UNIQUE), source=MODULE_FLAGS)
+def append_unique(first: Entries, second: Operands) -> Entries:
     """AppendUnique: the first list whole, then each entry of the second that is new."""
-    present = set(first)
-    return first + tuple(entry for entry in unique(second) if entry not in present)
+    return first + (entry for entry in dict.fromkeys(second) if entry not in first)
 
 
 @deviation(
     "append-unique-thins-first-list", of=append_unique, releases=until(14), reproducer=_DOUBLED
 )
-def thins_first_list(merged: Entries, _first: Entries, _second: Entries) -> Entries:
+def thins_first_list(merged: Entries, _first: Entries, _second: Operands) -> Entries:
     """Duplicates are dropped from the first list too."""
-    return unique(merged)
+    return Entries(dict.fromkeys(merged)) if merged.repeats else merged
 
 
 @deviation("append-unique-loses-entries", of=append_unique, releases=_IN_PLACE, reproducer=_DOUBLED)
-def skips_entries(merged: Entries, first: Entries, _second: Entries) -> Entries:
+def skips_entries(merged: Entries, first: Entries, _second: Operands) -> Entries:
     """Each duplicate within the first list costs one new entry of the second."""
-    return first + unique(merged)[len(first) :]
+    return first + merged.added[first.repeats :] if first.repeats else merged
 
 
-@hazard(
-    "appended-list-meets-no-require",
-    of=requirement_is_met,
-    releases=_IN_PLACE,
-    reproducer=linking(_REQUIRED_LIST, _REQUIRED_LIST),
-)
-def makes_list_distinct() -> bool:
-    """A merged list is made `distinct`, so it equals no required value. A valid module then cannot
-    be linked with a copy of itself."""
-    return True
-
-
-@hazard(
+@quirk(
     "append-changes-shared-list",
     of=append,
+    on=points.storing_list,
     releases=_IN_PLACE,
     reproducer=linking(
         module('5, !"k", !9', '1, !"e", !9', after='!9 = distinct !{!"a"}'),
         module('5, !"k", !{!"b"}'),
     ),
 )
-def appends_in_place(first: Node) -> bool:
+def appends_in_place(first: Node | None) -> Literal["in place"] | None:
     """A list that is already `distinct` grows in place, which changes every flag that shares it."""
-    return first.distinct and not first.kind
+    return "in place" if first and first.distinct and not first.kind else None
 
 
-@hazard(
+@quirk(
+    "appended-list-meets-no-require",
+    of=requirement_is_met,
+    on=points.storing_list,
+    releases=_IN_PLACE,
+    reproducer=linking(_REQUIRED_LIST, _REQUIRED_LIST),
+)
+def makes_list_distinct(_first: Node | None) -> Literal["distinct"]:
+    """A merged list is made `distinct`, so it equals no required value. A valid module then cannot
+    be linked with a copy of itself."""
+    return "distinct"
+
+
+@quirk(
     "append-overruns-list",
     of=append,
+    on=points.growing_in_place,
     releases=_IN_PLACE,
     reproducer=linking(
         module('5, !"k", !{i32* @v}', before="@v = global i32 0"), module('5, !"k", !{!"b"}')
     ),
 )
-def grows_fixed_list(first: Node, merged: Entries) -> None:
+def grows_fixed_list(first: Node, before: Entries, merged: Entries) -> None:
     """A list that LLVM itself made `distinct`, because it held a global or itself, has no room to
     grow. Appending asserts; without assertions, it corrupts the heap if the list had one entry."""
-    if not first.was_uniqued or len(merged) == len(first.operands):
+    if not first.was_uniqued or len(merged) == len(before):
         return
     why = "the linker grows a list that was allocated with a fixed size"
-    raise Erratic(why) if len(first.operands) == 1 else Asserts(why, None)
+    raise Erratic(why) if len(before) == 1 else Asserts(why, None)
 
 
-@hazard(
+@quirk(
     "append-to-debug-node",
     of=append,
+    on=points.keeping_list,
     releases=_IN_PLACE,
     reproducer=linking(
         module('5, !"k", !9', after='!9 = distinct !DIBasicType(name: "int")'),
@@ -98,6 +100,8 @@ def grows_fixed_list(first: Node, merged: Entries) -> None:
 )
 def appends_to_specialised(first: Node, is_touched: bool) -> bool:
     """The verifier accepts any node as a list, but the linker can extend only a tuple."""
+    if not first.kind:
+        return False
     if first.distinct and is_touched:
         raise Crashes(f"the linker appends to a distinct !{first.kind}")
     stays_as_it_is = first.distinct

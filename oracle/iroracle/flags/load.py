@@ -1,91 +1,71 @@
-"""What loading text IR does to a module's flags, in LLVM's order."""
+"""Takes a module through the points of loading text IR, in LLVM's order."""
 
-from functools import lru_cache
+from collections.abc import Hashable, Sequence
 from operator import attrgetter
 
-from iroracle.flags import debug_info
-from iroracle.flags import upgrade_rules as rules
-from iroracle.flags.model import OVERRIDE, Flag, FlagModule
-from iroracle.flags.triples import is_arm
-from iroracle.run import Run
-from iroracle_grammar.values import Constant, Int
+from iroracle.flags import points
+from iroracle.flags.model import Flag, FlagModule
+from iroracle.flags.points import Has
+from iroracle.run import Refused, Run
 
-_OBJC_VERSION = "Objective-C Image Info Version"
 _KEY = attrgetter("key")
-
-
-@lru_cache(maxsize=4096)
-def _matters_on_load(key: str | None) -> bool:
-    """It holds for every key that is named below, and spares most modules the rest."""
-    prefixes = ("PI", "Objective-C", "amdgpu_", "branch-target", rules.SIGNING, debug_info.KEY)
-    return (key or "").startswith(prefixes)
+_POINTS = (
+    points.parsing,
+    points.loading,
+    points.upgrading_flag,
+    points.adding_flags,
+    points.upgrading_flags,
+)
 
 
 def load(run: Run, written: FlagModule) -> FlagModule:
-    keys = map(_KEY, written.flags or ())
-    if not (written.triple.text or written.has_debug_info or any(map(_matters_on_load, keys))):
+    """Raises Refused or Crashes where the tool stops."""
+    if not (keys := _keys_with_rules(run, written)):
         return written
-    run.place = written
-    debug_info.check_debug_info(run, written)
-    return upgrade(run, written)
+    if not run.check(written, points.parsing(*keys), written):
+        raise Refused
+    run.check(written, points.loading(*keys), written)
+    return _upgrade(run, written, keys)
 
 
 def upgrade(run: Run, written: FlagModule) -> FlagModule:
+    return _upgrade(run, written, _keys_with_rules(run, written))
+
+
+def _keys_with_rules(run: Run, module: FlagModule) -> list[Hashable]:
+    """Most modules have none, and are spared the rest. None stands for any module."""
+    keys: list[Hashable] = [None, *map(_KEY, module.flags or ())]
+    if module.triple.text:
+        keys.append(Has.TRIPLE)
+    if module.data_layout.text:
+        keys.append(Has.DATA_LAYOUT)
+    if module.has_debug_info:
+        keys.append(Has.DEBUG_INFO)
+    return [*filter(run.covers(*_POINTS), keys)]
+
+
+def _upgrade(run: Run, written: FlagModule, keys: list[Hashable]) -> FlagModule:
     if not written.flags:
         return written
-    flags: list[Flag] = []
-    swift: tuple[Flag, ...] = ()
-    for flag in written.flags:
-        if flag.key is None or len(flag.node.operands) != 3:
-            flags.append(flag)
-        elif flag.key == rules.OBJC_GC and (packed := _packed_gc(run, flag)) is not None:
-            flags.append(run.ask(rules.objc_gc, flag, packed) or flag)
-            swift = run.ask(rules.swift_versions, flag, packed) or swift
-        else:
-            flags.append(_upgrade_flag(run, flag, flag.key) or flag)
-    flags += _class_properties(run, flags)
-    flags += swift
-    if run.release >= rules.ARM_UPGRADE_SINCE and is_arm(written.triple.text, run.release):
-        run.risk(rules.arm_upgrade_meets_null, flags)
-        flags = run.ask(rules.arm_hardening, flags) or flags
+    flags = _upgraded_flags(run, written, written.flags, keys)
     if tuple(flags) == written.flags:
         return written
-
     for position, old in enumerate(written.flags):
-        if old.behavior == OVERRIDE != flags[position].behavior:
-            flags[position] = run.ask(rules.keeps_override, old, flags[position]) or flags[position]
-    upgraded = written._replace(flags=tuple(flags))
-    return run.ask(rules.keeps_valid, run, written, upgraded) or upgraded
+        if flags[position] is not old:
+            point = points.after_upgrading_flag(old.behavior)
+            flags[position] = run.rewrite(point, flags[position], old)
+    return run.rewrite(points.after_upgrading, written._replace(flags=tuple(flags)), written, run)
 
 
-def _upgrade_flag(run: Run, flag: Flag, key: str) -> Flag | None:
-    if key == "PIC Level":
-        return run.ask(rules.pic_level, flag, run.release)
-    if key == "PIE Level":
-        return run.ask(rules.pie_level, flag)
-    if key == "branch-target-enforcement" or key.startswith(rules.SIGNING):
-        return run.ask(rules.branch_protection, flag, key)
-    if key == "amdgpu_code_object_version":
-        return run.ask(rules.code_object_version, flag)
-    if key == "Objective-C Image Info Section":
-        return run.ask(rules.objc_section, flag)
-    return None
-
-
-def _packed_gc(run: Run, flag: Flag) -> int | None:
-    """The old, wide value that held the Swift versions too."""
-    value = flag.value
-    if isinstance(value, Int):
-        return None if value.width == 8 else value.bits
-    if isinstance(value, Constant) and value.splat:
-        return value.splat.bits
-    run.place = flag
-    return run.risk(rules.objc_gc_is_not_integer, value)
-
-
-def _class_properties(run: Run, flags: list[Flag]) -> list[Flag]:
-    keys = [flag.key if len(flag.node.operands) == 3 else None for flag in flags]
-    if _OBJC_VERSION not in keys:
-        return []
-    added = run.ask(rules.objc_class_properties, flags[keys.index(_OBJC_VERSION)], keys)
-    return [added] if added else []
+def _upgraded_flags(
+    run: Run, module: FlagModule, written: Sequence[Flag], keys: list[Hashable]
+) -> list[Flag]:
+    flags, has_upgrade = list(written), run.covers(points.upgrading_flag)
+    for position, flag in enumerate(written):
+        if has_upgrade(flag.key) and flag.key is not None and len(flag.node.operands) == 3:
+            run.place = flag
+            flags[position] = run.rewrite(points.upgrading_flag(flag.key), flag, run.release)
+    run.place = module
+    for _, added in run.answers(points.adding_flags(*keys), written):
+        flags += added
+    return list(run.rewrite(points.upgrading_flags(*keys), flags, module.triple.text, run.release))

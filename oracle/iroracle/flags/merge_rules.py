@@ -1,11 +1,14 @@
 """How two flags with one key merge. `first` is what is linked so far, and `second` joins it."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from iroracle.dialect import since
+from iroracle.flags import points
+from iroracle.flags.destination import Destination
 from iroracle.flags.examples import module
 from iroracle.flags.model import (
     DESTINATION,
+    ERROR,
     MAX,
     MIN,
     MIN_SINCE,
@@ -47,28 +50,33 @@ def _shown(value: Metadata) -> str:
     return leaf(value)
 
 
-@rule("flags.merge.override", source=MODULE_FLAGS)
-def override(first: Flag, second: Flag) -> Flag | None:
-    """An Override wins, whatever the other flag's behaviour and value."""
-    if first.behavior == OVERRIDE:
-        return first
-    return second if second.behavior == OVERRIDE else None
-
-
-@rule("flags.merge.override-conflict", source=MODULE_FLAGS, error="conflicting override")
-def overrides_agree(first: Flag, second: Flag) -> Complaint | None:
+@rule(
+    "flags.merge.override-conflict",
+    on=points.meeting,
+    source=MODULE_FLAGS,
+    error="conflicting override",
+)
+def overrides_agree(first: Flag, second: Flag, _release: int) -> Complaint | None:
     """Two Overrides with different values are an error."""
-    if first.value == second.value:
+    if not first.behavior == second.behavior == OVERRIDE or first.value == second.value:
         return None
     return about(
         first.key, f"IDs have conflicting override values in '{second.file}' and '{DESTINATION}'"
     )
 
 
-@rule("flags.merge.override-anywhere", source=MODULE_FLAGS)
-def overridden_later(key: str | None, is_to_come: Callable[[str | None], bool]) -> bool | None:
+@rule("flags.merge.override", on=points.meeting, source=MODULE_FLAGS)
+def override(first: Flag, second: Flag, _release: int) -> Flag | None:
+    """An Override wins, whatever the other flag's behaviour and value."""
+    if first.behavior == OVERRIDE:
+        return first
+    return second if second.behavior == OVERRIDE else None
+
+
+@rule("flags.merge.override-anywhere", on=points.excusing_conflict, source=MODULE_FLAGS)
+def overridden_later(first: Flag, is_to_come: Callable[[str | None, int], bool]) -> bool | None:
     """An Override settles its key wherever it stands in the link, so the others cannot conflict."""
-    return is_to_come(key) or None
+    return (first.behavior != OVERRIDE and is_to_come(first.key, OVERRIDE)) or None
 
 
 unimplemented(
@@ -81,12 +89,36 @@ unimplemented(
 )
 
 
-@rule("flags.merge.behaviors", source=MODULE_FLAGS, error="conflicting behaviors")
+def _number(flag: Flag | None) -> int | None:
+    return flag.value.bits if flag and isinstance(flag.value, Int) else None
+
+
+@rule("flags.merge.objc-gc", on=points.meeting(OBJC_GC), source=OBJC_SECTION)
+def objc_gc(first: Flag, second: Flag, _release: int) -> Flag | None:
+    """Objective-C without garbage collection (0) and with it (2) merge to without."""
+    if {_number(first), _number(second)} != {0, 2}:
+        return None
+    return first if _number(first) == 0 else second
+
+
+unimplemented(
+    "objc-gc-does-not-merge",
+    "The linker treats the garbage collection flag like any other, so 0 with 2 is an error.",
+    of=objc_gc,
+    reproducer=linking(module(f'1, !"{OBJC_GC}", i8 0'), module(f'1, !"{OBJC_GC}", i8 2')),
+)
+
+
+@rule(
+    "flags.merge.behaviors", on=points.meeting, source=MODULE_FLAGS, error="conflicting behaviors"
+)
 def behaviors_agree(first: Flag, second: Flag, release: int) -> Complaint | None:
     """Two behaviours for one key are an error, but for Warning with Max or with Min. (The LangRefs
     of 15 and 16 do not yet mention Warning with Min.)"""
+    if first.behavior == second.behavior:
+        return None
     behaviors = {first.behavior, second.behavior}
-    if len(behaviors) == 1 or behaviors == {WARNING, MAX}:
+    if behaviors == {WARNING, MAX}:
         return None
     if behaviors == {WARNING, MIN} and release >= MIN_SINCE:
         return None
@@ -95,7 +127,9 @@ def behaviors_agree(first: Flag, second: Flag, release: int) -> Complaint | None
     )
 
 
-@rule("flags.merge.error", source=MODULE_FLAGS, error="conflicting values")
+@rule(
+    "flags.merge.error", on=points.merging(ERROR), source=MODULE_FLAGS, error="conflicting values"
+)
 def error(first: Flag, second: Flag, release: int) -> Complaint | None:
     """Error: different values are an error. Type and width count, and a distinct node, a cycle or a
     named struct equals nothing in another module."""
@@ -112,8 +146,13 @@ def error(first: Flag, second: Flag, release: int) -> Complaint | None:
     )
 
 
-@rule("flags.merge.warning", source=MODULE_FLAGS, warning="conflicting values")
-def warning(first: Flag, second: Flag) -> Complaint | None:
+@rule(
+    "flags.merge.warning",
+    on=points.merging(WARNING),
+    source=MODULE_FLAGS,
+    warning="conflicting values",
+)
+def warning(first: Flag, second: Flag, _release: int) -> Complaint | None:
     """Warning: different values give a warning. The first is kept, unless Max or Min decides."""
     if first.value == second.value:
         return None
@@ -148,12 +187,14 @@ def error_prints_null(
     of=warning,
     reproducer=linking(module('2, !"k", i32 1'), module('2, !"k", null')),
 )
-def warning_prints_null(said: Complaint | None, first: Flag, second: Flag) -> Complaint | None:
+def warning_prints_null(
+    said: Complaint | None, first: Flag, second: Flag, _: int
+) -> Complaint | None:
     """When two Warning values differ and one is `null`, printing the message crashes."""
     return _printing_both(said, first, second)
 
 
-@rule("flags.merge.extreme-operands", source=MODULE_FLAGS)
+@rule("flags.merge.extreme-operands", on=points.warning_as_integer(MAX, MIN), source=MODULE_FLAGS)
 def warning_suits_extreme(warned: Flag, behavior: int) -> Complaint | None:
     """A Warning that meets Max must hold an integer, and one that meets Min a non-negative one."""
     if isinstance(warned.value, Int) and (behavior == MAX or warned.value.signed >= 0):
@@ -186,7 +227,7 @@ def ignores_sign(said: Complaint | None, warned: Flag, _: int) -> Complaint | No
     return None if isinstance(warned.value, Int) else said
 
 
-@rule("flags.merge.max", source=MODULE_FLAGS)
+@rule("flags.merge.max", on=points.merging_integers(MAX), source=MODULE_FLAGS)
 def maximum(first: Int, second: Int) -> Int:
     """Max: the greater value, read as unsigned. A tie keeps the first, with its width."""
     greater = second if second.bits > first.bits else first
@@ -195,7 +236,12 @@ def maximum(first: Int, second: Int) -> Int:
     return greater
 
 
-@rule("flags.merge.min", source=MODULE_FLAGS, releases=since(MIN_SINCE))
+@rule(
+    "flags.merge.min",
+    on=points.merging_integers(MIN),
+    source=MODULE_FLAGS,
+    releases=since(MIN_SINCE),
+)
 def minimum(first: Int, second: Int) -> Int:
     """Min: the smaller value. A tie keeps the first, with its width."""
     return second if second.bits < first.bits else first
@@ -229,10 +275,10 @@ def min_of_low_bits(answer: Int, first: Int, second: Int) -> Int:
     return _by_low_bits(min, answer, first, second)
 
 
-@rule("flags.merge.extreme-of-all", source=MODULE_FLAGS)
-def outvoted_still_count(outvoted: list[Flag]) -> list[Flag]:
+@rule("flags.merge.extreme-of-all", on=points.recalling_warnings, source=MODULE_FLAGS)
+def outvoted_still_count(kept: Flag, others: Sequence[Flag]) -> list[Flag] | None:
     """Max and Min range over every module's value, even one that lost to an earlier Warning."""
-    return outvoted
+    return [each for each in others if each.value != kept.value] or None
 
 
 unimplemented(
@@ -245,32 +291,13 @@ unimplemented(
 )
 
 
-def _number(flag: Flag | None) -> int | None:
-    return flag.value.bits if flag and isinstance(flag.value, Int) else None
-
-
-@rule("flags.merge.objc-gc", source=OBJC_SECTION)
-def objc_gc(first: Flag, second: Flag) -> Flag | None:
-    """Objective-C without garbage collection (0) and with it (2) merge to without."""
-    if {_number(first), _number(second)} != {0, 2}:
-        return None
-    return first if _number(first) == 0 else second
-
-
-unimplemented(
-    "objc-gc-does-not-merge",
-    "The linker treats the garbage collection flag like any other, so 0 with 2 is an error.",
-    of=objc_gc,
-    reproducer=linking(module(f'1, !"{OBJC_GC}", i8 0'), module(f'1, !"{OBJC_GC}", i8 2')),
-)
-
-
-@rule("flags.merge.objc-gc-only", source=OBJC_SECTION)
-def objc_gc_only(collection: Flag | None, only: Flag) -> Complaint | None:
+@rule("flags.merge.objc-gc-only", on=points.linked(OBJC_GC_ONLY), source=OBJC_SECTION)
+def objc_gc_only(linked: Destination) -> Complaint | None:
     """Objective-C without garbage collection (0) cannot be linked with GC Only (6)."""
-    if (_number(collection), _number(only)) != (0, 6):
+    only = linked.get(OBJC_GC_ONLY)
+    if (_number(linked.get(OBJC_GC)), _number(only)) != (0, 6):
         return None
-    return about(OBJC_GC_ONLY, f"cannot be linked with '{OBJC_GC}' 0")
+    return about(OBJC_GC_ONLY, f"cannot be linked with '{OBJC_GC}' 0")._replace(place=only)
 
 
 unimplemented(

@@ -31,6 +31,8 @@ MERGE_TARGET_ID: Final = -8
 MIN_SINCE = 15
 TARGET_ID_KEY = "target-id"
 
+Operands = tuple[Metadata, ...]
+
 
 class Flag(NamedTuple):
     """One operand of `!llvm.module.flags`, valid or not."""
@@ -73,6 +75,24 @@ class Target(NamedTuple):
 
 
 NO_TARGET = Target()
+
+
+class Exempt(NamedTuple):
+    """The differences in target that give no warning."""
+
+    triple: bool = False
+    data_layout: bool = False
+
+
+class Absence(NamedTuple):
+    """How one module came to lack a key."""
+
+    has_no_flags: bool = False
+    """It has no flag list, or an empty one and no module before it has a flag."""
+    is_masked: bool = False
+    """The key appears again in the module that is being linked, as the key of a Require."""
+    was_warning: bool = False
+    """The key was still Warning at the time."""
 
 
 class FlagModule(NamedTuple):

@@ -65,6 +65,11 @@ _LAYOUTS: dict[str, dict[int, str]] = {
 }
 
 
+def entries(value: Metadata, release: int) -> tuple[Metadata, ...]:
+    """The operands of a value that should be a list; none if it is no node."""
+    return operands(value, release) if isinstance(value, Node) else ()
+
+
 def operands(node: Node, release: int) -> tuple[Metadata, ...]:
     if not node.kind:
         return node.operands

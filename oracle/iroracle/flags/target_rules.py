@@ -2,13 +2,12 @@
 
 import re
 from functools import lru_cache
-from typing import NamedTuple
 
 from iroracle.dialect import since
-from iroracle.flags.model import DESTINATION, FlagModule, Target
+from iroracle.flags import points
+from iroracle.flags.model import DESTINATION, Exempt, FlagModule, Target
 from iroracle.flags.triples import meaning, system_version
 from iroracle.rule import Complaint, rule
-from iroracle.run import Run
 from iroracle.sources import implementation
 from iroracle_grammar.data_layout import parse_data_layout
 from iroracle_grammar.triple import parse_triple
@@ -22,12 +21,9 @@ _LIBDEVICE_LAYOUTS = ("", "e-i64:64-v16:16-v32:32-n16:32:64")
 _LIBDEVICE_FILE = re.compile(r"(\A|/)libdevice[^/]*\.10\.bc\Z")
 
 
-class Exempt(NamedTuple):
-    triple: bool = False
-    data_layout: bool = False
-
-
-@rule("flags.link.triple", source=IR_MOVER, warning="different target triples")
+@rule(
+    "flags.link.triple", on=points.other_triple, source=IR_MOVER, warning="different target triples"
+)
 def triples_agree(first: str, second: Target, release: int) -> Complaint | None:
     """Triples that differ in meaning give a warning. Aliases and version numbers do not count, nor
     ARM against Thumb, Apple's environments, or from LLVM 20 the vendor of MinGW."""
@@ -45,7 +41,11 @@ def triples_agree(first: str, second: Target, release: int) -> Complaint | None:
     )
 
 
-@rule("flags.link.newest-apple-triple", source=implementation("TargetParser/Triple.cpp"))
+@rule(
+    "flags.link.newest-apple-triple",
+    on=points.choosing_triple,
+    source=implementation("TargetParser/Triple.cpp"),
+)
 def newer_apple_triple(first: str, second: Target, release: int) -> Target | None:
     """The result has the first triple that is not empty, unless a later one from Apple names a
     higher version of its system."""
@@ -54,7 +54,12 @@ def newer_apple_triple(first: str, second: Target, release: int) -> Target | Non
     return second if is_apple and is_newer else None
 
 
-@rule("flags.link.data-layout", source=IR_MOVER, warning="different data layouts")
+@rule(
+    "flags.link.data-layout",
+    on=points.other_layout,
+    source=IR_MOVER,
+    warning="different data layouts",
+)
 def layouts_agree(first: str, second: Target, release: int) -> Complaint | None:
     """Data layouts that differ once their defaults are filled in give a warning. The result has the
     first that is not empty, so an empty layout warns only when it comes later."""
@@ -66,10 +71,12 @@ def layouts_agree(first: str, second: Target, release: int) -> Complaint | None:
     )
 
 
-@rule("flags.link.libdevice", source=IR_MOVER, releases=since(14))
+@rule("flags.link.libdevice", on=points.exempting_targets, source=IR_MOVER, releases=since(14))
 def libdevice(first: str, second: FlagModule, release: int) -> Exempt | None:
     """CUDA's libdevice joins any NVPTX module without those warnings. Before LLVM 20 it is known by
     its file name too."""
+    if not first.startswith("nvptx"):
+        return None
     ours, theirs = parse_triple(first), parse_triple(second.triple.text)
     if not {ours.architecture, theirs.architecture} <= {"nvptx", "nvptx64"}:
         return None
@@ -78,25 +85,6 @@ def libdevice(first: str, second: FlagModule, release: int) -> Exempt | None:
     if not is_libdevice:
         return None
     return Exempt(has_triple, second.data_layout.text in _LIBDEVICE_LAYOUTS)
-
-
-def merge_targets(
-    run: Run, triple: Target, layout: Target, second: FlagModule
-) -> tuple[Target, Target]:
-    """The triple and data layout once `second` is linked in."""
-    triple = triple if triple.text else second.triple
-    layout = layout if layout.text else second.data_layout
-    exempt = Exempt()
-    if triple.text.startswith("nvptx"):
-        exempt = run.ask(libdevice, triple.text, second, run.release) or exempt
-    if layout.text != second.data_layout.text and not exempt.data_layout:
-        theirs = second.data_layout._replace(file=second.file)
-        run.check(theirs, layouts_agree, layout.text, theirs, run.release)
-    if second.triple.text not in ("", triple.text):
-        if not exempt.triple:
-            run.check(second.triple, triples_agree, triple.text, second.triple, run.release)
-        triple = run.ask(newer_apple_triple, triple.text, second.triple, run.release) or triple
-    return triple, layout
 
 
 @lru_cache(maxsize=256)

@@ -1,21 +1,33 @@
 """What makes one module's flags valid."""
 
-from collections.abc import Container, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 
 from iroracle.dialect import since
+from iroracle.flags import points
 from iroracle.flags.examples import module
-from iroracle.flags.model import MIN_SINCE, MODULE_FLAGS, Flag, has_known_behavior
-from iroracle.flags.specialised import operands
-from iroracle.rule import Complaint, Crashes, Erratic, deviation, hazard, rule, verifying
+from iroracle.flags.model import (
+    APPEND,
+    APPEND_UNIQUE,
+    MAX,
+    MIN,
+    MIN_SINCE,
+    MODULE_FLAGS,
+    REQUIRE,
+    Flag,
+    FlagModule,
+    Operands,
+    has_known_behavior,
+)
+from iroracle.flags.specialised import entries, operands
+from iroracle.rule import Complaint, Crashes, deviation, quirk, rule, verifying
 from iroracle.sources import implementation
-from iroracle_grammar.values import Constant, Int, Metadata, Node
+from iroracle_grammar.values import Int, Metadata, Node
 
 VERIFIER = implementation("IR/Verifier.cpp")
 PAUTHABI_KEYS = ("aarch64-elf-pauthabi-platform", "aarch64-elf-pauthabi-version")
-Pair = tuple[Metadata, ...]
 
 
-@rule("flags.verify.arity", source=MODULE_FLAGS, error="number of operands")
+@rule("flags.verify.arity", on=points.flag_shape, source=MODULE_FLAGS, error="number of operands")
 def is_triplet(flag: Flag, release: int) -> Complaint | None:
     """A flag has exactly three operands: behaviour, key and value."""
     if len(operands(flag.node, release)) == 3:
@@ -25,10 +37,11 @@ def is_triplet(flag: Flag, release: int) -> Complaint | None:
 
 @rule(
     "flags.verify.behavior-type",
+    on=points.flag_shape,
     source=MODULE_FLAGS,
     error="behavior operand.*expected constant int",
 )
-def behavior_is_integer(flag: Flag) -> Complaint | None:
+def behavior_is_integer(flag: Flag, _release: int) -> Complaint | None:
     """The behaviour is a constant integer, of any width."""
     if flag.behavior is not None:
         return None
@@ -38,6 +51,7 @@ def behavior_is_integer(flag: Flag) -> Complaint | None:
 
 @rule(
     "flags.verify.behavior-range",
+    on=points.flag_shape,
     source=MODULE_FLAGS,
     error="behavior operand.*unexpected constant",
 )
@@ -49,8 +63,8 @@ def behavior_is_known(flag: Flag, release: int) -> Complaint | None:
     return Complaint(message, flag.node.operands[:1])
 
 
-@rule("flags.verify.key", source=MODULE_FLAGS, error="invalid ID operand")
-def key_is_string(flag: Flag) -> Complaint | None:
+@rule("flags.verify.key", on=points.flag_shape, source=MODULE_FLAGS, error="invalid ID operand")
+def key_is_string(flag: Flag, _release: int) -> Complaint | None:
     """The key is a metadata string, which may be empty."""
     if flag.key is not None:
         return None
@@ -58,8 +72,13 @@ def key_is_string(flag: Flag) -> Complaint | None:
     return Complaint(message, flag.node.operands[1:2])
 
 
-@rule("flags.verify.max-value", source=MODULE_FLAGS, error="value for 'max'")
-def max_is_integer(flag: Flag) -> Complaint | None:
+@rule(
+    "flags.verify.max-value",
+    on=points.flag_value(MAX),
+    source=MODULE_FLAGS,
+    error="value for 'max'",
+)
+def max_is_integer(flag: Flag, _release: int) -> Complaint | None:
     """The value of a Max flag is an integer."""
     if isinstance(flag.value, Int):
         return None
@@ -69,11 +88,12 @@ def max_is_integer(flag: Flag) -> Complaint | None:
 
 @rule(
     "flags.verify.min-value",
+    on=points.flag_value(MIN),
     source=MODULE_FLAGS,
     releases=since(MIN_SINCE),
     error="value for 'min'",
 )
-def min_is_natural(flag: Flag) -> Complaint | None:
+def min_is_natural(flag: Flag, _release: int) -> Complaint | None:
     """The value of a Min flag is an integer whose sign bit is clear, so `i1 true` is refused."""
     if isinstance(flag.value, Int) and flag.value.signed >= 0:
         return None
@@ -81,8 +101,13 @@ def min_is_natural(flag: Flag) -> Complaint | None:
     return Complaint(message, (flag.value,))
 
 
-@rule("flags.verify.append-value", source=MODULE_FLAGS, error="value for 'append'")
-def append_is_node(flag: Flag) -> Complaint | None:
+@rule(
+    "flags.verify.append-value",
+    on=points.flag_value(APPEND, APPEND_UNIQUE),
+    source=MODULE_FLAGS,
+    error="value for 'append'",
+)
+def append_is_node(flag: Flag, _release: int) -> Complaint | None:
     """The value of an Append or AppendUnique flag is a node."""
     if isinstance(flag.value, Node):
         return None
@@ -90,19 +115,30 @@ def append_is_node(flag: Flag) -> Complaint | None:
     return Complaint(message, (flag.value,))
 
 
-@rule("flags.verify.require-pair", source=MODULE_FLAGS, error="expected metadata pair")
-def require_is_pair(flag: Flag, pair: Pair) -> Complaint | None:
+@rule(
+    "flags.verify.require-pair",
+    on=points.flag_value(REQUIRE),
+    source=MODULE_FLAGS,
+    error="expected metadata pair",
+)
+def require_is_pair(flag: Flag, release: int) -> Complaint | None:
     """The value of a Require flag is a node of two operands."""
-    if len(pair) == 2:
+    if len(entries(flag.value, release)) == 2:
         return None
     message = "invalid value for 'require' module flag (expected metadata pair)"
     return Complaint(message, (flag.value,))
 
 
-@rule("flags.verify.require-key", source=MODULE_FLAGS, error="first value operand")
-def require_names_key(pair: Pair) -> Complaint | None:
+@rule(
+    "flags.verify.require-key",
+    on=points.flag_value(REQUIRE),
+    source=MODULE_FLAGS,
+    error="first value operand",
+)
+def require_names_key(flag: Flag, release: int) -> Complaint | None:
     """The first operand of a Require pair is a string."""
-    if isinstance(pair[0], str):
+    pair = entries(flag.value, release)
+    if pair and isinstance(pair[0], str):
         return None
     message = "invalid value for 'require' module flag (first value operand should be a string)"
     return Complaint(message, pair[:1])
@@ -120,7 +156,12 @@ def null_crashes_verifier(complaint: Complaint | None, *_: object) -> Complaint 
     return complaint
 
 
-@rule("flags.verify.unique-keys", source=MODULE_FLAGS, error="identifiers must be unique")
+@rule(
+    "flags.verify.unique-keys",
+    on=points.flag_among_others,
+    source=MODULE_FLAGS,
+    error="identifiers must be unique",
+)
 def key_is_new(flag: Flag, seen: Container[Metadata]) -> Complaint | None:
     """No two flags of a module share a key, not counting Require flags."""
     if flag.key not in seen:
@@ -128,16 +169,26 @@ def key_is_new(flag: Flag, seen: Container[Metadata]) -> Complaint | None:
     return Complaint("module flag identifiers must be unique (or of 'require' type)", (flag.key,))
 
 
-@rule("flags.verify.require-present", source=VERIFIER, error="flag is not present")
-def required_flag_is_present(pair: Pair, seen: Mapping[Metadata, Flag]) -> Complaint | None:
+@rule(
+    "flags.verify.require-present",
+    on=points.require_in_module,
+    source=VERIFIER,
+    error="flag is not present",
+)
+def required_flag_is_present(pair: Operands, seen: Mapping[Metadata, Flag]) -> Complaint | None:
     """The flag that a Require names is in the module, and is not itself a Require."""
     if pair[0] in seen:
         return None
     return Complaint("invalid requirement on flag, flag is not present in module", pair[:1])
 
 
-@rule("flags.verify.require-value", source=VERIFIER, error="invalid requirement.*required value")
-def required_value_matches(pair: Pair, seen: Mapping[Metadata, Flag]) -> Complaint | None:
+@rule(
+    "flags.verify.require-value",
+    on=points.require_in_module,
+    source=VERIFIER,
+    error="invalid requirement.*required value",
+)
+def required_value_matches(pair: Operands, seen: Mapping[Metadata, Flag]) -> Complaint | None:
     """The flag that a Require names has exactly the required value, width included."""
     if pair[0] not in seen or seen[pair[0]].value == pair[1]:
         return None
@@ -145,8 +196,13 @@ def required_value_matches(pair: Pair, seen: Mapping[Metadata, Flag]) -> Complai
     return Complaint(message, pair[:1])
 
 
-@rule("flags.verify.wchar-size", source=VERIFIER, error="wchar_size metadata requires")
-def wchar_size_is_integer(flag: Flag) -> Complaint | None:
+@rule(
+    "flags.verify.wchar-size",
+    on=points.flag_with_key("wchar_size"),
+    source=VERIFIER,
+    error="wchar_size metadata requires",
+)
+def wchar_size_is_integer(flag: Flag, _module: FlagModule) -> Complaint | None:
     """The value of `wchar_size` is an integer."""
     if isinstance(flag.value, Int):
         return None
@@ -154,69 +210,52 @@ def wchar_size_is_integer(flag: Flag) -> Complaint | None:
 
 
 @rule(
-    "flags.verify.semantic-interposition", source=VERIFIER, error="SemanticInterposition metadata"
+    "flags.verify.semantic-interposition",
+    on=points.flag_with_key("SemanticInterposition"),
+    source=VERIFIER,
+    error="SemanticInterposition metadata",
 )
-def interposition_is_integer(flag: Flag) -> Complaint | None:
+def interposition_is_integer(flag: Flag, _module: FlagModule) -> Complaint | None:
     """The value of `SemanticInterposition` is an integer."""
     if isinstance(flag.value, Int):
         return None
     return Complaint("SemanticInterposition metadata requires constant integer argument")
 
 
-@rule("flags.verify.linker-options", source=VERIFIER, error="'Linker Options' named metadata")
-def linker_options_have_moved(has_linker_options: bool) -> Complaint | None:
+@rule(
+    "flags.verify.linker-options",
+    on=points.flag_with_key("Linker Options"),
+    source=VERIFIER,
+    error="'Linker Options' named metadata",
+)
+def linker_options_have_moved(_flag: Flag, holder: FlagModule) -> Complaint | None:
     """The old `Linker Options` flag is allowed only beside `!llvm.linker.options`."""
-    if has_linker_options:
+    if holder.has_linker_options:
         return None
     return Complaint("'Linker Options' named metadata no longer supported")
 
 
-@hazard(
+@quirk(
     "require-is-checked-by-its-own-key",
     of=wchar_size_is_integer,
+    on=points.require_with_key,
     reproducer=verifying(module('1, !"k", i32 1', '3, !"wchar_size", !{!"k", i32 1}')),
 )
-def checks_require_by_key() -> bool:
+def checks_require_by_key(require: Flag) -> str | None:
     """A Require may have any key, yet the rules for that key's value are applied to its pair."""
-    return True
+    return require.key
 
 
-@rule("flags.verify.cg-profile-entry", source=VERIFIER, error="expected a MDNode triple")
-def profile_entry_is_triple(entry: Metadata, fields: Pair) -> Complaint | None:
-    """`CG Profile` is a list, and each entry of it is a node of three operands."""
-    return None if len(fields) == 3 else Complaint("expected a MDNode triple", (entry,))
-
-
-@hazard(
-    "cg-profile-crashes-verifier",
-    of=profile_entry_is_triple,
-    reproducer=verifying(module('1, !"CG Profile", null')),
+@rule(
+    "flags.verify.pauthabi",
+    on=points.all_flags(*PAUTHABI_KEYS),
+    source=VERIFIER,
+    releases=since(19),
+    error="either both or no",
 )
-def profile_is_not_list(value: Metadata) -> None:
-    """The verifier takes the value of `CG Profile` for a node without looking."""
-    raise (Crashes if value is None else Erratic)("the value of CG Profile is not a node")
-
-
-@rule("flags.verify.cg-profile-function", source=VERIFIER, error="expected a Function or null")
-def profile_end_is_function(end: Metadata) -> Complaint | None:
-    """The caller and the callee of a `CG Profile` entry are each a function or null."""
-    if end is None or (isinstance(end, Constant) and end.is_function):
-        return None
-    return Complaint("expected a Function or null", (end,))
-
-
-@rule("flags.verify.cg-profile-count", source=VERIFIER, error="expected an integer constant")
-def profile_count_is_integer(count: Metadata) -> Complaint | None:
-    """The count of a `CG Profile` entry is a constant of an integer type."""
-    if isinstance(count, Int) or (isinstance(count, Constant) and count.type[1:].isdigit()):
-        return None
-    return Complaint("expected an integer constant", (count,))
-
-
-@rule("flags.verify.pauthabi", source=VERIFIER, releases=since(19), error="either both or no")
 def pauthabi_is_whole(flags: Sequence[Flag]) -> Complaint | None:
     """Of the pauthabi platform and version, both have an integer value or neither has."""
-    return _unless_both_or_neither(len({f.key for f in flags if isinstance(f.value, Int)}))
+    return _unless_both_or_neither(flags, lambda _: True)
 
 
 @deviation(
@@ -229,14 +268,18 @@ def pauthabi_is_whole(flags: Sequence[Flag]) -> Complaint | None:
 )
 def pauthabi_minus_one(_: Complaint | None, flags: Sequence[Flag]) -> Complaint | None:
     """A pauthabi flag of `i64 -1` counts as absent."""
-    values = {flag.key: flag.value.bits for flag in flags if isinstance(flag.value, Int)}
-    return _unless_both_or_neither(sum(bits != 2**64 - 1 for bits in values.values()))
+    return _unless_both_or_neither(flags, lambda value: value.bits != 2**64 - 1)
 
 
-def _unless_both_or_neither(present: int) -> Complaint | None:
-    if present != 1:
+def _unless_both_or_neither(
+    flags: Sequence[Flag], counts: Callable[[Int], bool]
+) -> Complaint | None:
+    own = [flag for flag in flags if flag.key in PAUTHABI_KEYS and len(flag.node.operands) == 3]
+    values = {flag.key: flag.value for flag in own if isinstance(flag.value, Int)}
+    if sum(map(counts, values.values())) != 1:
         return None
     return Complaint(
         "either both or no 'aarch64-elf-pauthabi-platform' and 'aarch64-elf-pauthabi-version'"
-        " module flags must be present"
+        " module flags must be present",
+        place=own[0],
     )

@@ -8,7 +8,7 @@ from iroracle.loops.id_rules import is_group
 from iroracle.loops.model import LOOP, Attribute, Attributes
 from iroracle.loops.requests import vectorizer_reads
 from iroracle.loops.vocabulary import ATTRIBUTES, Known
-from iroracle.rule import Asserts, Complaint, Erratic, hazard, rule, verifying
+from iroracle.rule import Asserts, Complaint, Erratic, quirk, rule, verifying
 from iroracle.sources import implementation, langref
 from iroracle_grammar.attachments import Placed, PlacedNode
 from iroracle_grammar.values import Int
@@ -49,7 +49,7 @@ def _fits(attribute: Attribute, known: Known) -> bool:
     return known.shape == "mark" or (known.shape == "count") <= value.bits < 1 << 31
 
 
-@hazard(
+@quirk(
     "malformed-operand-crashes",
     of=has_its_operands,
     reproducer=verifying(loop("distribute", hint("distribute.enable"))),
@@ -70,7 +70,7 @@ def operand_is_cast(attribute: Attribute, known: Known | None) -> None:
         raise Erratic("a pass takes each of these operands for a node")
 
 
-@hazard(
+@quirk(
     "malformed-operand-asserts",
     of=has_its_operands,
     reproducer=verifying(loop("unroll", hint("unroll.count", 0))),

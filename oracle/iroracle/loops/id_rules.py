@@ -9,7 +9,7 @@ from iroracle.dialect import since
 from iroracle.loops.examples import hint, loop
 from iroracle.loops.model import LOOP, STRUCTURE, Attribute, Attributes, is_loop_id
 from iroracle.loops.nests import Latch
-from iroracle.rule import Asserts, Complaint, Crashes, Erratic, hazard, rule, verifying
+from iroracle.rule import Asserts, Complaint, Crashes, Erratic, quirk, rule, verifying
 from iroracle.sources import implementation, langref, pull_request
 from iroracle_grammar.attachments import Placed, PlacedNode
 
@@ -31,7 +31,7 @@ def refers_to_itself(id: PlacedNode) -> Complaint | None:
     return Complaint("this loop ID is ignored: its first operand must be the loop ID itself")
 
 
-@hazard(
+@quirk(
     "empty-loop-id-crashes-on-load",
     of=refers_to_itself,
     releases=since(13),
@@ -57,7 +57,7 @@ def is_attribute(value: Placed, holder: str) -> Complaint | None:
     return Complaint(f"{holder} holds {what}; an attribute is a node that starts with a string")
 
 
-@hazard(
+@quirk(
     "nameless-attribute-crashes",
     of=is_attribute,
     reproducer=verifying(loop("unroll", "null", hint("unroll.count", 4))),
@@ -70,7 +70,7 @@ def nameless_attribute_crashes(value: Placed) -> None:
         raise Erratic("a pass reads the name of an attribute that has none")
 
 
-@hazard(
+@quirk(
     "bare-operand-crashes-versioning",
     of=is_attribute,
     reproducer=verifying(
@@ -151,9 +151,7 @@ def lists_only_groups(attached: PlacedNode) -> Complaint | None:
     return None
 
 
-@hazard(
-    "bad-access-group-crashes", of=is_group_or_list, reproducer=verifying(with_group("!{null}"))
-)
+@quirk("bad-access-group-crashes", of=is_group_or_list, reproducer=verifying(with_group("!{null}")))
 def bad_group_crashes(attached: PlacedNode, release: int) -> None:
     """Null in a list of access groups crashes the verifier, and passes assert on any malformed
     group that it lets through."""

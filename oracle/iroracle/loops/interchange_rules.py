@@ -10,7 +10,7 @@ from iroracle.loops.examples import Level, hint, nest, planning
 from iroracle.loops.model import Attributes, Version, either
 from iroracle.loops.requests import INTERCHANGING
 from iroracle.loops.vocabulary import PROPOSAL
-from iroracle.rule import Complaint, Crashes, Unspecified, hazard, rule
+from iroracle.rule import Complaint, Crashes, Unspecified, quirk, rule
 
 ENABLE = hint("interchange.enable", True)
 CYCLE = (
@@ -86,7 +86,7 @@ def never_ends(swaps: int) -> Complaint:
     return Complaint(f"the followups of interchange form a cycle: no end after {swaps} swaps")
 
 
-@hazard("interchange-cycle-never-ends", of=never_ends, reproducer=planning(CYCLE))
+@quirk("interchange-cycle-never-ends", of=never_ends, reproducer=planning(CYCLE))
 def hangs() -> None:
     """The patch swaps for ever, unless an assertion stops it."""
     raise Crashes("the pass never ends, or aborts on an assertion", or_hangs=True)

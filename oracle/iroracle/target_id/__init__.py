@@ -1,1 +1,3 @@
 """MergeTargetID, the module flag behaviour that D80750 proposed."""
+
+EXTENDS = ("flags",)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from typing import Literal
 
 from iroracle.dialect import since, until
-from iroracle.rule import Complaint, Erratic, Reproducer, deviation, hazard, rule
+from iroracle.rule import Complaint, Erratic, Reproducer, deviation, quirk, rule
 from iroracle.target_id.processors import GENERIC, PROCESSORS, primary_name
 from iroracle_grammar.target_id import Feature, TargetId, parse_target_id
 
@@ -33,7 +33,7 @@ def is_well_formed(id: TargetId) -> Complaint | None:
     return None
 
 
-@hazard("amdgpu-id-trailing-colon", of=is_well_formed, reproducer=asking("parse gfx908:"))
+@quirk("amdgpu-id-trailing-colon", of=is_well_formed, reproducer=asking("parse gfx908:"))
 def drops_trailing_colon(id: TargetId) -> TargetId | None:
     """clang and the bundler accept one colon at the end of an ID, and drop it."""
     is_trailing = id.features[-1:] == (Feature("", ""),)
@@ -98,7 +98,7 @@ def runs_on(code: TargetId, device: TargetId) -> Complaint | None:
 # Each of these gives the bundler's verdict where it does not come to the rule.
 
 
-@hazard(
+@quirk(
     "bundler-crashes-on-malformed-id",
     of=is_well_formed,
     releases=since(16),
@@ -115,7 +115,7 @@ def bundler_trusts_syntax(code: str, device: str, release: int) -> Verdict:
     return None
 
 
-@hazard(
+@quirk(
     "bundler-matches-only-equal-ids",
     of=runs_on,
     releases=until(15),
@@ -126,7 +126,7 @@ def bundler_compares_text(code: str, device: str, release: int) -> Verdict:
     return "ok" if code == device else "error"
 
 
-@hazard(
+@quirk(
     "bundler-does-not-check-equal-ids",
     of=runs_on,
     releases=since(16),
@@ -137,7 +137,7 @@ def bundler_trusts_equal(code: str, device: str, release: int) -> Verdict:
     return "ok" if code == device else None
 
 
-@hazard(
+@quirk(
     "bundler-accepts-any-feature",
     of=features_are_supported,
     releases=range(16, 18),
@@ -152,7 +152,7 @@ def bundler_trusts_features(code: str, device: str, release: int) -> Verdict:
     return "ok" if suits else "error"
 
 
-@hazard(
+@quirk(
     "bundler-ignores-aliases",
     of=runs_on,
     releases=range(17, _DROPS_UNKNOWN_SINCE),
@@ -167,7 +167,7 @@ def bundler_misses_alias(code: str, device: str, release: int) -> Verdict:
     return "error" if "-generic" in code + device else None
 
 
-@hazard(
+@quirk(
     "bundler-drops-unknown-processor",
     of=runs_on,
     releases=since(_DROPS_UNKNOWN_SINCE),
@@ -180,7 +180,7 @@ def bundler_drops_id(code: str, device: str, release: int) -> Verdict:
     return None if known == {True} else "ok" if known == {False} else "error"
 
 
-@hazard(
+@quirk(
     "bundler-first-drops-unknown-processor",
     of=runs_on,
     releases=range(16, 17),

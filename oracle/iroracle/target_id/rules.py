@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from iroracle.flags import points as flags
+from iroracle.flags.destination import Destination
 from iroracle.flags.examples import NO_FLAGS, module
 from iroracle.flags.model import (
     DESTINATION,
@@ -12,20 +14,20 @@ from iroracle.flags.model import (
     Flag,
     FlagModule,
 )
+from iroracle.point import Point
 from iroracle.rule import (
     Complaint,
     Erratic,
     Unspecified,
     deviation,
-    hazard,
     linking,
+    quirk,
     rule,
     verifying,
 )
-from iroracle.run import Run
 from iroracle.sources import review
 from iroracle_grammar.strings import to_bytes
-from iroracle_grammar.target_id import Feature, TargetId, parse_target_id
+from iroracle_grammar.target_id import Feature, TargetId
 
 D80750 = review("D80750")
 PROPOSAL = "target-id"
@@ -46,8 +48,25 @@ class Side(NamedTuple):
     file: str
 
 
-@rule("target-id.verify.key", source=D80750, proposal=PROPOSAL, error="key for 'MergeTargetID'")
-def key_is_target_id(flag: Flag) -> Complaint | None:
+reading_id: Point[[TargetId], TargetId] = Point("target_id")
+lone_id: Point[[Flag], bool] = Point("target_id")
+"""Whether the format of an ID that is merged with no other goes unchecked."""
+each_id: Point[[Side], Complaint] = Point("target_id")
+two_processors: Point[[Side, Side], bool | Complaint] = Point("target_id")
+"""A true answer spares the IDs the rules after it."""
+two_feature_sets: Point[[Side, Side], Complaint] = Point("target_id")
+building_id: Point[[TargetId, TargetId, TargetId], TargetId] = Point("target_id")
+"""Given the merged ID so far, which starts empty, and the two that make it."""
+
+
+@rule(
+    "target-id.verify.key",
+    on=flags.flag_value(MERGE_TARGET_ID),
+    source=D80750,
+    proposal=PROPOSAL,
+    error="key for 'MergeTargetID'",
+)
+def key_is_target_id(flag: Flag, _release: int) -> Complaint | None:
     """The key of a MergeTargetID flag is `target-id`."""
     if flag.key == TARGET_ID_KEY:
         return None
@@ -55,8 +74,14 @@ def key_is_target_id(flag: Flag) -> Complaint | None:
     return Complaint(message, (flag.key,))
 
 
-@rule("target-id.verify.value", source=D80750, proposal=PROPOSAL, error="value for 'MergeTargetID'")
-def value_is_string(flag: Flag) -> Complaint | None:
+@rule(
+    "target-id.verify.value",
+    on=flags.flag_value(MERGE_TARGET_ID),
+    source=D80750,
+    proposal=PROPOSAL,
+    error="value for 'MergeTargetID'",
+)
+def value_is_string(flag: Flag, _release: int) -> Complaint | None:
     """The value of a MergeTargetID flag is a string."""
     if isinstance(flag.value, str):
         return None
@@ -64,7 +89,7 @@ def value_is_string(flag: Flag) -> Complaint | None:
     return Complaint(message, (flag.value,))
 
 
-@rule("target-id.format", source=D80750, proposal=PROPOSAL, error="incorrect format")
+@rule("target-id.format", on=each_id, source=D80750, proposal=PROPOSAL, error="incorrect format")
 def is_well_formed(side: Side) -> Complaint | None:
     """After the triple and processor come features, each a colon, a name, and `+` or `-`."""
     complaint = Complaint(
@@ -78,19 +103,21 @@ def is_well_formed(side: Side) -> Complaint | None:
     return None
 
 
-@hazard(
+@quirk(
     "target-id-checked-only-on-merge",
     of=is_well_formed,
+    on=lone_id,
     reproducer=verifying(with_id(f"{_GFX908}:xnack")),
 )
-def skips_lone_id() -> bool:
+def skips_lone_id(_flag: Flag) -> bool:
     """The patch checks the format only when it merges two IDs."""
     return True
 
 
-@hazard(
+@quirk(
     "target-id-trailing-colon",
     of=is_well_formed,
+    on=reading_id,
     reproducer=linking(with_id(f"{_GFX908}:"), with_id(_GFX908)),
 )
 def drops_trailing_colon(id: TargetId) -> TargetId | None:
@@ -116,22 +143,30 @@ def reads_empty_feature(complaint: Complaint | None, side: Side) -> Complaint | 
 
 
 def _unless_alike(
-    first: FlagModule, second: FlagModule, is_id: Callable[[Flag], bool]
+    first_has: bool, second: FlagModule, is_id: Callable[[Flag], bool]
 ) -> Complaint | None:
-    first_has, second_has = (any(map(is_id, each.flags or ())) for each in (first, second))
-    if first_has == second_has:
+    if first_has == any(map(is_id, second.flags or ())):
         return None
-    having, lacking = (first, second) if first_has else (second, first)
+    having, lacking = (DESTINATION, second.file) if first_has else (second.file, DESTINATION)
     return Complaint(
-        f"cannot link '{having.file}' which has target-id with '{lacking.file}'"
+        f"cannot link '{having}' which has target-id with '{lacking}'"
         " which does not have target-id."
     )
 
 
-@rule("target-id.merge.presence", source=D80750, proposal=PROPOSAL, error="which has target-id")
-def all_or_none(first: FlagModule, second: FlagModule) -> Complaint | None:
+@rule(
+    "target-id.merge.presence",
+    on=flags.joining,
+    source=D80750,
+    proposal=PROPOSAL,
+    error="which has target-id",
+)
+def all_or_none(first: Destination, second: FlagModule) -> Complaint | None:
     """Rule 1: a module with a `target-id` flag links only with modules that have one."""
-    return _unless_alike(first, second, lambda f: f.key == TARGET_ID_KEY and f.behavior != REQUIRE)
+    first_has = TARGET_ID_KEY in first.positions
+    return _unless_alike(
+        first_has, second, lambda f: f.key == TARGET_ID_KEY and f.behavior != REQUIRE
+    )
 
 
 @deviation(
@@ -140,10 +175,11 @@ def all_or_none(first: FlagModule, second: FlagModule) -> Complaint | None:
     reproducer=linking(with_id(_GFX908), module(f'4, !"{TARGET_ID_KEY}", !"{_GFX908}:xnack+"')),
 )
 def goes_by_behavior(
-    _: Complaint | None, first: FlagModule, second: FlagModule
+    _: Complaint | None, first: Destination, second: FlagModule
 ) -> Complaint | None:
     """The patch looks for the behaviour and not the key, so a target ID cannot be overridden."""
-    return _unless_alike(first, second, lambda flag: flag.behavior == MERGE_TARGET_ID)
+    first_has = first.has_behavior(MERGE_TARGET_ID)
+    return _unless_alike(first_has, second, lambda flag: flag.behavior == MERGE_TARGET_ID)
 
 
 @deviation(
@@ -151,12 +187,12 @@ def goes_by_behavior(
     of=all_or_none,
     reproducer=linking(NO_FLAGS, with_id(_GFX908)),
 )
-def skips_flagless(said: Complaint | None, first: FlagModule, _: FlagModule) -> Complaint | None:
+def skips_flagless(said: Complaint | None, first: Destination, _: FlagModule) -> Complaint | None:
     """The patch skips rule 1 until some module has had a flag list, so link order decides."""
-    return None if first.flags is None else said
+    return said if first.has_list else None
 
 
-@rule("target-id.merge.empty", source=D80750, proposal=PROPOSAL)
+@rule("target-id.merge.empty", on=two_processors, source=D80750, proposal=PROPOSAL)
 def empty_suits_any(first: Side, second: Side) -> bool | None:
     """Rule 2: the empty ID merges with any other."""
     return "" in (first.text, second.text) or None
@@ -169,20 +205,28 @@ def _conflict(first: Side, second: Side) -> Complaint:
     )
 
 
-@rule("target-id.merge.processor", source=D80750, proposal=PROPOSAL, error=_CONFLICT)
+@rule(
+    "target-id.merge.processor",
+    on=two_processors,
+    source=D80750,
+    proposal=PROPOSAL,
+    error=_CONFLICT,
+)
 def processors_agree(first: Side, second: Side) -> Complaint | None:
     """Rule 3: otherwise the triple and processor are the same, byte for byte."""
     return None if first.id.processor == second.id.processor else _conflict(first, second)
 
 
-@rule("target-id.merge.keep", source=D80750, proposal=PROPOSAL)
-def keeps_first(first: TargetId, second: TargetId) -> TargetId:
+@rule("target-id.merge.keep", on=building_id, source=D80750, proposal=PROPOSAL)
+def keeps_first(_merged: TargetId, first: TargetId, second: TargetId) -> TargetId:
     """Rule 4: the first ID's processor and features are kept. If it is empty, it takes the second's
     processor."""
     return first._replace(processor=first.processor or second.processor)
 
 
-@rule("target-id.merge.sign", source=D80750, proposal=PROPOSAL, error=_CONFLICT)
+@rule(
+    "target-id.merge.sign", on=two_feature_sets, source=D80750, proposal=PROPOSAL, error=_CONFLICT
+)
 def signs_agree(first: Side, second: Side) -> Complaint | None:
     """Rule 5: a feature that both IDs have has the same sign in both."""
     signs = dict(first.id.features)
@@ -191,33 +235,10 @@ def signs_agree(first: Side, second: Side) -> Complaint | None:
     return _conflict(first, second)
 
 
-@rule("target-id.merge.add", source=D80750, proposal=PROPOSAL)
-def adds_features(first: TargetId, second: TargetId) -> tuple[Feature, ...] | None:
+@rule("target-id.merge.add", on=building_id, source=D80750, proposal=PROPOSAL)
+def adds_features(merged: TargetId, first: TargetId, second: TargetId) -> TargetId | None:
     """Rule 6: a feature that only the second ID has is added. A merged ID is sorted by feature."""
     signs = dict(first.features)
-    return tuple(feature for feature in second.features if feature.name not in signs) or None
-
-
-def check_lone_id(run: Run, flag: Flag) -> None:
-    if not run.risk(skips_lone_id):
-        run.check(flag, is_well_formed, _side(run, flag, flag.file))
-
-
-def merge(run: Run, first_flag: Flag, second_flag: Flag) -> str:
-    """The merged ID of two flags whose values are strings. Raises Conflict."""
-    first, second = _side(run, first_flag, DESTINATION), _side(run, second_flag, second_flag.file)
-    if not run.ask(empty_suits_any, first, second):
-        run.insist(processors_agree, first, second)
-    run.insist(is_well_formed, first)
-    run.insist(is_well_formed, second)
-    run.insist(signs_agree, first, second)
-    kept = run.ask(keeps_first, first.id, second.id) or TargetId("")
-    features = kept.features + (run.ask(adds_features, first.id, second.id) or ())
-    in_order = sorted(features, key=lambda feature: to_bytes(feature.name))
-    return str(kept._replace(features=tuple(in_order)))
-
-
-def _side(run: Run, flag: Flag, file: str) -> Side:
-    text = str(flag.value)
-    id = parse_target_id(text)
-    return Side(run.risk(drops_trailing_colon, id) or id, text, file)
+    added = [feature for feature in second.features if feature.name not in signs]
+    features = tuple(sorted([*merged.features, *added], key=lambda each: to_bytes(each.name)))
+    return None if features == merged.features else merged._replace(features=features)

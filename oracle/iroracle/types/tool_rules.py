@@ -9,8 +9,8 @@ from iroracle.rule import (
     Crashes,
     Reproducer,
     deviation,
-    hazard,
     linking,
+    quirk,
     rule,
     verifying,
 )
@@ -108,7 +108,7 @@ def _punning(type_: str, room: str = "i64") -> Reproducer:
     )
 
 
-@hazard(
+@quirk(
     "opt-casts-vector-of-target-types",
     of=survives_passes,
     releases=since(21),
@@ -121,7 +121,7 @@ def casts_vector(accessed: Layout) -> None:
         raise Crashes("opt may cast a vector of a target type")
 
 
-@hazard(
+@quirk(
     "opt-crashes-on-scalable-aggregate",
     of=survives_passes,
     releases=since(17),
@@ -134,7 +134,7 @@ def splits_scalable(accessed: Layout) -> None:
         raise Crashes("opt may take the size of a scalable type")
 
 
-@hazard(
+@quirk(
     "opt-makes-illegal-alloca",
     of=survives_passes,
     releases=since(20),

@@ -1,7 +1,7 @@
 """What instructions may do with a value of a target type."""
 
 from iroracle.dialect import since
-from iroracle.rule import Complaint, Erratic, deviation, hazard, rule, verifying
+from iroracle.rule import Complaint, Erratic, deviation, quirk, rule, verifying
 from iroracle.sources import langref
 from iroracle.types.examples import EVENT, SCALABLE, function
 from iroracle.types.layout import Layout
@@ -145,7 +145,7 @@ def is_not_atomic(operation: Operation, release: int) -> Complaint | None:
     return Complaint(f"atomic {opcode} operand must have integer, pointer, {kinds} type!")
 
 
-@hazard(
+@quirk(
     "cmpxchg-of-target-type-crashes",
     of=is_not_atomic,
     releases=since(FIRST_RELEASE),

@@ -135,12 +135,10 @@ def compare(built: Prediction[LoopFacts], actual: Observation) -> tuple[Judgemen
     match = closest(built, actual)
     is_crash = actual.output.ending == "crash"
     if (built.run.undefined and is_crash) or (built.ending == "erratic" and match.differences):
-        hazards = [each for each in built.deviations if each.kind == "hazard"]
+        hazards = [each for each in built.deviations if each.kind == "quirk"]
         return Judgement(Verdict.XFAIL, " ".join(d.summary for d in hazards), hazards), match
     met = [
-        each
-        for each in match.prediction.run.met
-        if each.kind != "hazard" or built.ending == "crash"
+        each for each in match.prediction.run.met if each.kind != "quirk" or built.ending == "crash"
     ]
     if not match.differences:
         if not met or not any(differences(match.prediction.documented, actual)):

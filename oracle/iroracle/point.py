@@ -1,0 +1,45 @@
+"""The points of a traversal at which rules apply."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import lru_cache
+from typing import Any, Generic, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+
+@dataclass(frozen=True, eq=False)
+class Point(Generic[P, T]):
+    """A question that a driver asks. Its rules take the arguments `P`, and answer `T` or None.
+
+    Calling a point narrows it to some keys, such as a behaviour or the key of a flag. A rule on
+    `merging(MAX, MIN)` applies when the driver asks at `merging(MAX)`, and one on `merging` applies
+    whatever the key. In a declaration, a key may also be a function that accepts keys.
+    """
+
+    area: str
+    """The package that holds its rules, such as `flags`."""
+    stops: bool = False
+    """The first complaint here hides any others."""
+    keys: tuple[Hashable, ...] = ()
+    narrows: Point[P, T] | None = None
+
+    def __call__(self, *keys: Hashable) -> Point[P, T]:
+        narrowed: Point[P, T] = _narrowed(self, keys)
+        return narrowed
+
+    def includes(self, asked: Point[P, T]) -> bool:
+        """Whether a declaration on this point applies where a driver asks at that one."""
+        if (self.narrows or self) is not (asked.narrows or asked):
+            return False
+        return not self.keys or any(
+            own(key) if callable(own) else own == key for own in self.keys for key in asked.keys
+        )
+
+
+@lru_cache(maxsize=4096)
+def _narrowed(point: Point[..., Any], keys: tuple[Hashable, ...]) -> Any:
+    return Point(point.area, point.stops, keys, point)
