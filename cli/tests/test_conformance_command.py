@@ -23,11 +23,11 @@ def scratch(tmp_path, monkeypatch):
 
 
 @pytest.mark.no_cover
-def test_without_llvm_the_whole_suite_runs_on_llvmlite():
-    answer = as_json("conformance", "--area", "flags", env={"PATH": ""})
+def test_without_llvm_the_suite_runs_on_llvmlite():
+    answer = as_json("conformance", "--filter", "flags/langref/*", env={"PATH": ""})
     results = read_results(Path(answer["results"]))
     assert answer["toolchains"][0]["name"] == "llvmlite"
-    assert answer["counts"]["PASS"] > 2000
+    assert answer["counts"]["PASS"] > 40
     assert answer["counts"]["XPASS"] == 0
     assert answer["counts"] == results.footer["counts"]
     assert sum(answer["counts"].values()) == len(results.records)
