@@ -15,6 +15,7 @@ from benchmarks.timing import IRORACLE, RELEASE, show
 from iroracle_conformance.subject import examine
 from iroracle_fuzz.areas.flags import AREA
 from iroracle_fuzz.areas.flags.observer import invocation_of
+from iroracle_fuzz.observing import observer_for
 from iroracle_fuzz.plan import Entrant
 from iroracle_fuzz.steering import Steering, seeded
 from iroracle_toolchains.discovery import find_toolchain
@@ -74,11 +75,11 @@ def _cores(count: int) -> Iterator[None]:
 def _inputs(entrant: Entrant) -> list[Invocation]:
     """The campaign's first shards, less the cases that would crash the bare loop."""
     with closing(entrant.runner(Limits())) as runner:
-        observer = AREA.observer([runner], False)
+        observer = observer_for(AREA, [runner], False)
         inputs = [
             invocation_of(trial.scenario)
             for shard in range(8)
-            for trial in Steering(AREA, observer, seeded(f"{_SEED}/{shard}")).trials(
+            for trial in Steering(AREA, observer, seeded(f"{_SEED}/{shard}")).candidates(
                 AREA.library_cases
             )
             if not trial.rationed

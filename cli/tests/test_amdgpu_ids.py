@@ -15,7 +15,8 @@ from iroracle.target_id import amdgpu
 from iroracle.target_id.processors import PROCESSORS
 from iroracle_conformance.areas import target_id
 from iroracle_conformance.documented import read_case
-from iroracle_conformance.judge import judge, oracle_disagrees
+from iroracle_conformance.recording import run_case
+from iroracle_conformance.stated import oracle_disagrees
 from iroracle_conformance.subject import examine
 from iroracle_conformance.suite import all_cases
 from iroracle_toolchains.discovery import find_toolchain
@@ -102,7 +103,7 @@ def test_the_real_tools_do_what_is_documented_or_known(tmp_path):
     subject = examine(find_toolchain(toolchain(tmp_path)))
     for id, case in CASES.items():
         if case.expect or "/deviation/" in id:
-            record = judge(case, subject)
+            record = run_case(case, subject)
             assert record["verdict"] in ("PASS", "XFAIL"), record
             if record["expected"]["outcome"] == "undefined":
                 continue
@@ -116,7 +117,7 @@ def test_the_real_tools_do_what_is_documented_or_known(tmp_path):
 def test_what_the_loader_leaves_on_the_bundlers_stack_is_no_fix_and_no_failure(setting, tmp_path):
     bundler = {"clang-offload-bundler": f'{setting} exec "$REAL" "$@"'}
     subject = examine(find_toolchain(toolchain(tmp_path, **bundler)))
-    assert judge(CASES[f"target-id/{MALFORMED}"], subject)["verdict"] in ("PASS", "XFAIL")
+    assert run_case(CASES[f"target-id/{MALFORMED}"], subject)["verdict"] in ("PASS", "XFAIL")
 
 
 def test_a_documented_case_must_ask_a_question(tmp_path):
@@ -124,6 +125,14 @@ def test_a_documented_case_must_ask_a_question(tmp_path):
     (tmp_path / "case.toml").write_text(sound.replace("parse fiji", "parse fiji tonga"))
     with pytest.raises(InputError, match="expected parse ID"):
         all_cases([tmp_path])
+
+
+COLON = "deviation/amdgpu-id-trailing-colon"
+NO_PART = 'echo "error: Can\'t find bundles" >&2; exit 1'
+
+
+def on(words, body):
+    return f'case "$* " in *"{words}"*) {body};; esac; exec "$REAL" "$@"'
 
 
 def editing(old, new):
@@ -135,19 +144,20 @@ def editing(old, new):
     [
         ("clang", editing("xnack+", "xnack-"), "amdgpu/feature-order", "FAIL"),
         ("clang", "kill -SEGV $$", "amdgpu/alias", "CRASH"),
-        ("clang", "exit 1", "deviation/amdgpu-id-trailing-colon", "XPASS"),
+        ("clang", "exit 1", COLON, "FAIL"),
+        ("clang", on("gfx908: ", "echo error: invalid target ID >&2; exit 1"), COLON, "XPASS"),
         ("ld.lld", editing(" 1.o", ""), "amdgpu/on-with-off", "FAIL"),
         ("clang-offload-bundler", "exit 0", "amdgpu/on-needs-on", "FAIL"),
         ("clang-offload-bundler", "kill -SEGV $$", "amdgpu/on-needs-on", "CRASH"),
         # The real one does each of these, by what is left on its stack.
-        ("clang-offload-bundler", "kill -SEGV $$", MALFORMED, "XFAIL"),
-        ("clang-offload-bundler", "exit 0", MALFORMED, "XFAIL"),
-        ("clang-offload-bundler", "exit 1", MALFORMED, "PASS"),
+        ("clang-offload-bundler", on("xnack --output", "kill -SEGV $$"), MALFORMED, "XFAIL"),
+        ("clang-offload-bundler", on("xnack --output", "echo the code; exit"), MALFORMED, "XFAIL"),
+        ("clang-offload-bundler", on("xnack --output", NO_PART), MALFORMED, "PASS"),
     ],
 )
 def test_a_changed_tool_is_noticed(program, body, id, verdict, tmp_path):
     subject = examine(find_toolchain(toolchain(tmp_path, **{program: body})))
-    assert judge(CASES[f"target-id/{id}"], subject)["verdict"] == verdict
+    assert run_case(CASES[f"target-id/{id}"], subject)["verdict"] == verdict
 
 
 def test_fuzzing_finds_a_faulty_tool_and_saves_a_test_that_real_tools_pass(tmp_path):

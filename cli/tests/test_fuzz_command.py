@@ -132,7 +132,7 @@ def test_a_hang_is_a_finding(tmp_path):
     hangs = llvm.wrapped(tmp_path, link='[ $# -gt 2 ] && sleep 600; exec "$REAL" "$@"')
     words = ("fuzz", "--area", "target-id", "--cases", 1, "--seed", 1, "--timeout", 0.5)
     (finding,) = as_json(*words, "--toolchain", hangs, status=1)["findings"]
-    assert "timeout" in finding["summary"]
+    assert (finding["kind"], "timed out" in finding["summary"]) == ("timeout", True)
 
 
 def test_a_crash_that_happens_once_keeps_its_input(tmp_path):
@@ -163,7 +163,7 @@ def test_lowered_target_ids_catch_a_linker_that_ignores_conflicts(tmp_path):
     lax = llvm.wrapped(tmp_path, link='"$REAL" "$@" 2>&- || "$REAL" -S "$2"')
     words = ("fuzz", "--area", "target-id", "--cases", 24, "--seed", 1, "--toolchain", lax)
     (finding,) = as_json(*words, status=1)["findings"]
-    assert "give a conflict, but as Error flags they give amdgcn" in finding["summary"]
+    assert "expected an error, but it succeeded" in finding["summary"]
 
 
 def saved(out="iroracle-out/fuzz"):

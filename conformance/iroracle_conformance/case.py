@@ -1,7 +1,7 @@
 """A case: inputs for one command, and for a documented case, what the document says they give."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass, replace
 
 from iroracle import Source
 from iroracle.dialect import RELEASES
@@ -55,6 +55,9 @@ class Case:
     @property
     def area(self) -> str:
         return self.id.partition("/")[0]
+
+    def edited(self, edit: Callable[[str], str]) -> "Case":
+        return replace(self, inputs=tuple(Source(name, edit(text)) for name, text in self.inputs))
 
 
 def numbered(texts: Iterable[str | Source]) -> tuple[Source, ...]:

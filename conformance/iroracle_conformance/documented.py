@@ -11,8 +11,8 @@ import tomli_w
 from iroracle import InputError, Source
 from iroracle.catalogue import RULES
 from iroracle.dialect import NEWEST, OLDEST, RELEASES, Dialect, describe
+from iroracle_conformance.areas import areas
 from iroracle_conformance.case import Case, Expectation, LitChecks
-from iroracle_conformance.judge import judging_of
 from iroracle_conformance.lit.checks import check_option
 from iroracle_conformance.tables import (
     check_format,
@@ -71,25 +71,25 @@ def _case(table: dict[str, Any], name: str) -> Case:
     if not rules:
         refuse_unknown(table, _CASE_KEYS)
         raise ValueError("'rules' must name at least one rule")
-    judging = judging_of(RULES[rules[0]].area)
+    area = areas()[RULES[rules[0]].area]
     keys = _CASE_KEYS
-    if judging.shorthand and (key := judging.shorthand[0]) in table and "inputs" not in table:
-        text = judging.shorthand[1](read_field(table, key, dict))
+    if area.shorthand and (key := area.shorthand[0]) in table and "inputs" not in table:
+        text = area.shorthand[1](read_field(table, key, dict))
         keys, table = keys | {key}, table | {"inputs": {f"{key}.ll": text}}
     refuse_unknown(table, keys)
     inputs = _inputs(read_field(table, "inputs", dict))
-    command = read_choice(table, "command", *judging.commands)
+    command = read_choice(table, "command", *area.experiments)
     if not inputs or (len(inputs) > 1 and command != "link"):
         raise ValueError("link takes one or more inputs, and any other command one")
     return Case(
-        id=f"{RULES[rules[0]].area}/{name}",
+        id=f"{area.name}/{name}",
         title=read_field(table, "title", str),
         source=read_field(table, "source", str),
         rules=rules,
         command=command,
         releases=_releases(read_field(table, "releases", str)) if "releases" in table else RELEASES,
         inputs=inputs,
-        expect=_expectation(read_field(table, "expect", dict), judging.parts),
+        expect=_expectation(read_field(table, "expect", dict), area.parts),
         lit=_lit(read_field(table, "lit", dict), command, inputs) if "lit" in table else None,
     )
 

@@ -1,19 +1,20 @@
-"""A toolchain under test, and the dialect that it is held to."""
+"""A toolchain under test: whether it works at all, and the dialect that it is held to."""
 
-import re
-import shlex
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import cached_property
 
-from iroracle import Source
 from iroracle.dialect import NEWEST, Dialect
+from iroracle.flags.examples import module
 from iroracle_conformance.areas import areas
+from iroracle_conformance.bench import Bench
 from iroracle_conformance.results import ToolchainRecord
-from iroracle_grammar.strings import printable, to_bytes
 from iroracle_toolchains.discovery import release_of
-from iroracle_toolchains.toolchain import Toolchain
+from iroracle_toolchains.programs import failure
+from iroracle_toolchains.toolchain import Invocation, Toolchain, ToolchainError
 
-_UNSAFE = re.compile(rb"[^ -~\n]|\\")
+_VALID = module('1, !"health", i32 1', before="define i32 @health() {\n  ret i32 0\n}")
 
 
 @dataclass(frozen=True)
@@ -21,6 +22,10 @@ class Subject:
     toolchain: Toolchain
     dialect: Dialect
     notes: tuple[str, ...]
+
+    @cached_property
+    def bench(self) -> Bench:
+        return Bench(self.toolchain, self.dialect)
 
     def record(self) -> ToolchainRecord:
         return {
@@ -33,26 +38,20 @@ class Subject:
         }
 
 
-def in_new_folder(files: Sequence[Source], commands: Sequence[str]) -> str:
-    writes = (f"{_printf(text)} > {shlex.quote(name)}" for name, text in files)
-    return "(" + " &&\n".join(['cd "$(mktemp -d)"', *writes, *commands]) + ")"
-
-
-def _printf(text: str) -> str:
-    """Control codes would not survive being shown and pasted, so they go as escapes."""
-    if printable(text) == text and "\t" not in text:
-        return f"printf %s {shlex.quote(text)}"
-    escaped = _UNSAFE.sub(lambda found: b"\\0%03o" % found[0][0], to_bytes(text))
-    return f"printf %b {shlex.quote(escaped.decode())}"
-
-
 def examine(
     toolchain: Toolchain, release: int | None = None, claimed: Sequence[str] = ()
 ) -> Subject:
-    """Find the toolchain's release, unless it is given, and probe for each proposal."""
+    """Check its health, find its release unless that is given, and probe for each proposal."""
     notes = []
+    vendor = toolchain.vendor
+    check_health(toolchain)
     if release is None:
         release = release_of(toolchain)
+    if vendor:
+        notes.append(
+            f"{toolchain.name} calls itself '{vendor}', which is not upstream's version string, so"
+            f" it may not be upstream's LLVM {release}; --llvm says which release to hold it to"
+        )
     if release > NEWEST:
         notes.append(f"LLVM {release} is newer than any known; it is held to the rules of {NEWEST}")
     if toolchain.hides_link_warnings:
@@ -60,8 +59,27 @@ def examine(
             f"{toolchain.name} hides link warnings: cases about them are UNSUPPORTED, and a stray"
             " warning in another case would go unseen"
         )
-    found = frozenset(
-        area.proposal for area in areas() if area.proposal and area.probe and area.probe(toolchain)
-    )
+    found = _proposals(toolchain)
     notes += [f"a probe shows that {name} is absent" for name in claimed if name not in found]
     return Subject(toolchain, Dialect(release=min(release, NEWEST), proposals=found), tuple(notes))
+
+
+def check_health(toolchain: Toolchain) -> None:
+    """Raises ToolchainError at the first program that does not take a plain, valid module."""
+    for program in ("llvm-link", "opt", "llvm-as"):
+        invocation = Invocation(program, (("health.ll", _VALID),))
+        if not toolchain.lacks(invocation) and (output := toolchain.run(invocation)).ending != "ok":
+            raise ToolchainError(
+                f"{toolchain.name} does not work: on a valid module, {program} {failure(output)}"
+            )
+
+
+def _proposals(toolchain: Toolchain) -> frozenset[str]:
+    # All at once, so that a toolchain that hangs on them does not hang on each in turn.
+    with ThreadPoolExecutor() as pool:
+        probes = {
+            area.proposal: pool.submit(area.probe, toolchain)
+            for area in areas().values()
+            if area.proposal and area.probe
+        }
+    return frozenset(name for name, probe in probes.items() if probe.result())

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from importlib.resources import files
 from pathlib import Path
@@ -11,12 +12,13 @@ from typing import Any, NamedTuple
 
 from iroracle.api import Source
 from iroracle.catalogue import DEVIATIONS
+from iroracle.dialect import Dialect
 from iroracle_conformance import results
-from iroracle_conformance.areas import areas
+from iroracle_conformance.areas import areas, experiment_for
 from iroracle_conformance.case import Case, numbered
 from iroracle_conformance.documented import read_folder
 from iroracle_conformance.expectations import Expectations
-from iroracle_conformance.judge import judge, judging_of
+from iroracle_conformance.recording import run_case
 from iroracle_conformance.results import CaseRecord
 from iroracle_conformance.subject import Subject
 
@@ -27,7 +29,7 @@ class Check(NamedTuple):
 
 
 def documented_cases() -> list[Case]:
-    folders = (files(area.package) / "cases" for area in areas())
+    folders = (files(area.package) / "cases" for area in areas().values())
     return [case for folder in folders for case in read_folder(folder, "")]
 
 
@@ -36,9 +38,10 @@ def all_cases(folders: Sequence[Path] = ()) -> list[Case]:
     own = [case for folder in folders for case in read_folder(folder, f"{folder.resolve().name}/")]
     for case in own:
         # Refuse unreadable IR now, and not halfway through the run.
-        inputs = [Source(f"{case.id}: {name}", text) for name, text in case.inputs]
-        judging_of(case.area).read(inputs)
-    generated = [case for area in areas() for case in area.generate()]
+        inputs = tuple(Source(f"{case.id}: {name}", text) for name, text in case.inputs)
+        experiment_for(case).answer(replace(case, inputs=inputs), Dialect())
+        experiment_for(case).predict(replace(case, inputs=inputs), Dialect())
+    generated = [case for area in areas().values() for case in area.generate()]
     return [*own, *documented_cases(), *_reproducers(), *generated]
 
 
@@ -107,7 +110,7 @@ def run_suite(
         with path.open("w", encoding="ascii") as stream:
             stream.write(results.line(header))
             stream.flush()
-            for record in pool.map(lambda check: judge(*check), checks):
+            for record in pool.map(lambda check: run_case(*check), checks):
                 if expectations:
                     record = expectations.waive(record, strict=header["strict"])
                 records.append(record)

@@ -8,7 +8,7 @@ from iroracle import InputError
 from iroracle.catalogue import RULES
 from iroracle.dialect import RELEASES, Dialect
 from iroracle_conformance.documented import as_toml, read_case
-from iroracle_conformance.judge import oracle_disagrees
+from iroracle_conformance.stated import oracle_disagrees
 from iroracle_conformance.suite import all_cases, documented_cases
 from rule_removal import without
 

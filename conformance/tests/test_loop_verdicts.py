@@ -6,18 +6,20 @@ from contextlib import closing
 import pytest
 
 import llvm
-from iroracle import InputError, Source
+from iroracle import InputError
 from iroracle.catalogue import DEVIATIONS
 from iroracle.dialect import Dialect
 from iroracle.loops.examples import Level, hint, loop, nest, tag
 from iroracle.loops.interchange_rules import ENABLE
-from iroracle.loops.prediction import predict
 from iroracle.loops.setting import ONLY_WHEN_FORCED
-from iroracle_conformance.areas.loops.comparing import compare
-from iroracle_conformance.areas.loops.experiment import Experiment, read_case
-from iroracle_conformance.areas.loops.reading import observe
+from iroracle_conformance.areas.loops.experiment import LOOPS
+from iroracle_conformance.areas.loops.reading import transformed
+from iroracle_conformance.bench import Bench
+from iroracle_conformance.case import generated
 from iroracle_conformance.documented import read_case as read_documented
-from iroracle_conformance.judge import judge
+from iroracle_conformance.judge import Trial, judge
+from iroracle_conformance.observation import Observation
+from iroracle_conformance.recording import run_case
 from iroracle_conformance.subject import examine
 from iroracle_conformance.suite import all_cases, select
 from iroracle_toolchains.discovery import find_toolchain
@@ -30,7 +32,7 @@ PROPOSED = Dialect(proposals=frozenset({"interchange"}))
 def judged(name, *globs):
     with closing(find_toolchain(name)) as toolchain:
         for check in select(CASES, [examine(toolchain)], globs=globs):
-            yield judge(*check)
+            yield run_case(*check)
 
 
 @pytest.mark.parametrize("release", [14, 22])
@@ -123,17 +125,24 @@ def test_the_command_of_the_wrong_code_prints_two_results():
 
 
 def verdict_on(given, output):
-    loops = read_case(Source("a.ll", given), PROPOSED)
-    return compare(predict(loops, PROPOSED), observe(loops, output))[0].verdict
+    """Of a toolchain with the proposal whose opt gives this."""
+    case, bench = generated("loops/given", "loops", [given]), Bench(llvm.toolchain(22), PROPOSED)
+    built = LOOPS.predict(case, PROPOSED)
+    actual = Observation(output, (), transformed(built.facts.loops, output.stdout, output.stderr))
+    return bench.alone(judge(Trial(case, LOOPS, bench, built, actual))).verdict
 
 
 @pytest.mark.parametrize("release", [14, 22])
 def test_the_observer_sees_the_swap_that_a_real_opt_made(release):
     """No release takes the request, so the swap is one that the heuristic wants anyway."""
     subject, levels = examine(llvm.toolchain(release)), [Level((tag("a"),)), Level((tag("b"),))]
-    free = read_case(Source("a.ll", nest("interchange", *levels, body="columns")), subject.dialect)
-    (actual,) = Experiment(subject).observe([free])
-    assert [each.text()[0] + min(each.attributes) for each in actual.loops] == ['j"b"', 'i"a"']
+    free = generated("loops/given", "loops", [nest("interchange", *levels, body="columns")])
+    built, bench = LOOPS.predict(free, subject.dialect), subject.bench
+    actual = bench.alone(LOOPS.observe(free, built, bench))
+    assert [each.text()[0] + min(each.attributes) for each in actual.facts.loops] == [
+        'j"b"',
+        'i"a"',
+    ]
     for request, verdict in (((ENABLE,), "PASS"), ((), "FAIL")):
         given = nest(ONLY_WHEN_FORCED, Level((tag("a"), *request)), levels[1], body="columns")
         assert verdict_on(given, actual.output) == verdict
@@ -171,10 +180,8 @@ def test_an_input_that_cannot_be_executed_is_no_pass():
     text = (
         loop("").replace("  ret void", "  call void @abort()\n  ret void") + "declare void @abort()"
     )
-    loops = read_case(Source("a.ll", text), subject.dialect)
-    (actual,) = Experiment(subject).observe([loops])
-    judgement, _ = compare(predict(loops, subject.dialect), actual)
-    assert (judgement.verdict, judgement.reason[:16]) == ("FAIL", "the input itself")
+    record = run_case(generated("loops/given", "loops", [text]), subject)
+    assert (record["verdict"], record["reason"][:16]) == ("FAIL", "the input itself")
 
 
 @pytest.mark.parametrize(

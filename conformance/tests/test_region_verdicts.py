@@ -8,11 +8,14 @@ from pathlib import Path
 import pytest
 
 import llvm
-from iroracle import InputError, Source
+from iroracle import InputError
 from iroracle.catalogue import DEVIATIONS
 from iroracle.dialect import Dialect
-from iroracle_conformance.judge import judge, judging_of
+from iroracle.regions.examples import DIE, program, region
+from iroracle_conformance.areas import experiment_for
+from iroracle_conformance.case import generated
 from iroracle_conformance.lit.export import export
+from iroracle_conformance.recording import run_case
 from iroracle_conformance.subject import Subject, examine
 from iroracle_conformance.suite import all_cases, select
 from iroracle_toolchains.discovery import find_toolchain
@@ -24,7 +27,7 @@ def judged(name, *globs, probes=False):
     with closing(find_toolchain(name)) as toolchain:
         release = int(name) if name.isdecimal() else 22
         subject = examine(toolchain) if probes else Subject(toolchain, Dialect(release=release), ())
-        return {c.case.id: judge(*c) for c in select(CASES, [subject], globs=globs)}
+        return {c.case.id: run_case(*c) for c in select(CASES, [subject], globs=globs)}
 
 
 @pytest.mark.parametrize("release", [14, 22])
@@ -35,9 +38,7 @@ def test_each_hazard_is_real_and_is_no_failure(release):
         if deviation := DEVIATIONS.get(id.rpartition("/")[2]):
             shows = release in deviation.releases
             assert (deviation.id in record["deviations"]) == shows, record
-            assert record["verdict"] == (
-                "XFAIL" if shows and deviation.kind != "hazard" else "PASS"
-            )
+            assert record["verdict"] == ("XFAIL" if shows and not deviation.is_hazard else "PASS")
     harmed = {id.removeprefix("regions/guard/") for id, each in records.items() if each["reason"]}
     assert harmed.isdisjoint({"jump-threading/convergent", "jump-threading/noduplicate"})
     assert harmed >= {"simplifycfg-hoisting/noduplicate", "simplifycfg/both"}
@@ -64,7 +65,7 @@ def after(edit):
         ("regions/langref/same-trace", {"opt": after(r"s/ \[ .*\]//")}, "other bundles"),
         ("regions/link/scope", {"link": after(r"/call/s/@v\.[0-9]+/@v/g")}, "other operands"),
         ("regions/langref/noduplicate", {"opt": before("s/noduplicate//")}, "is duplicated"),
-        ("regions/langref/phi", {"opt": before("/phi token/d")}, "outcome error"),
+        ("regions/langref/phi", {"opt": before("/phi token/d")}, "expected an error"),
         ("regions/langref/phi", {"opt": before("s/phi token .*/alloca token/")}, "expected errors"),
         ("implements/rfc/linked-in", {"link": after('s/"implements"/"other"/')}, "it lacks"),
         ("implements/O2/used", {"opt": after('s/"spec.external"/"x"/')}, "it lacks"),
@@ -75,6 +76,16 @@ def test_a_faulty_toolchain_fails(id, fault, reason, tmp_path):
     record = judged(llvm.wrapped(tmp_path, **fault), id)[id]
     assert record["verdict"] == "FAIL"
     assert reason in record["reason"]
+
+
+def test_damage_that_no_hazard_explains_fails(tmp_path):
+    """The exit follows a call that does not return, so no execution misses it."""
+    text = program(region(DIE), setting="pass=sroa")
+    case = generated("regions/given", "regions", [text])
+    faulty = llvm.wrapped(tmp_path, opt=after("/call void @llvm.directive.region.exit/d"))
+    verdicts = [run_case(case, examine(find_toolchain(each))) for each in ("22", faulty)]
+    assert [each["verdict"] for each in verdicts] == ["PASS", "FAIL"]
+    assert "no hazard explains it" in verdicts[1]["reason"]
 
 
 def test_a_resolver_is_found_and_held_to_the_rules(tmp_path):
@@ -94,7 +105,8 @@ def test_a_resolver_is_found_and_held_to_the_rules(tmp_path):
 def test_a_toolchain_that_verifies_regions_must_also_keep_them(tmp_path):
     """It knows of one fault only: a module with an entry and no call of an exit."""
     checks = """for file; do :; done
-      grep -q 'call token' "$file" && ! grep -q 'exit(token %' "$file" && exit 1
+      grep -q 'call token' "$file" && ! grep -q 'exit(token %' "$file" &&
+      echo a region has no end >&2 && exit 1
       exec "$REAL" "$@" """
     ids = ("structure/missing-exit", "structure/overlap", "guard/jump-threading/intrinsic-form")
     records = judged(llvm.wrapped(tmp_path, opt=checks), *ids, probes=True)
@@ -121,5 +133,6 @@ def test_exported_cases_hold_under_real_lit(tmp_path):
     [("regions", "pass=x"), *(("implements", each) for each in ("pass=x", "limit=", "march=;"))],
 )
 def test_a_bad_setting_is_refused(area, setting):
+    case = generated(f"{area}/given", "verify", [f"; iroracle: {setting}\n"])
     with pytest.raises(InputError, match=setting):
-        judging_of(area).read([Source("a.ll", f"; iroracle: {setting}\n")])
+        experiment_for(case).predict(case, Dialect())

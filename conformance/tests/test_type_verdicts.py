@@ -9,7 +9,7 @@ from iroracle import verify
 from iroracle.catalogue import DEVIATIONS
 from iroracle.types.examples import OPTIMISED, function
 from iroracle_conformance.case import generated
-from iroracle_conformance.judge import judge
+from iroracle_conformance.recording import run_case
 from iroracle_conformance.subject import examine
 from iroracle_conformance.suite import all_cases, select
 from iroracle_toolchains.discovery import find_toolchain
@@ -21,7 +21,7 @@ CASES = [each for each in all_cases() if each.area == "types"]
 def judged(toolchain, *globs):
     checks = select(CASES, [examine(find_toolchain(toolchain))], globs=globs)
     assert checks
-    return [judge(*each) for each in checks]
+    return [run_case(*each) for each in checks]
 
 
 @pytest.mark.parametrize("release", range(11, 23))
@@ -41,14 +41,14 @@ SVCOUNT = 'target("aarch64.svcount")'
 def test_cmpxchg_of_a_scalable_array_which_the_checks_of_17_do_not_see(held, ending):
     text = function(f"%v = cmpxchg ptr null, {held} undef, {held} undef seq_cst seq_cst")
     assert verify(text, llvm=17).outcome == {"crash": "undefined"}.get(ending, ending)
-    assert llvm.toolchain(17).run(Invocation("llvm-as", [("a.ll", text)])).ending == ending
+    assert llvm.toolchain(17).run(Invocation("llvm-as", (("a.ll", text),))).ending == ending
 
 
 def test_passes_may_delete_what_two_deviations_would_print_wrongly():
     cast = '%v = bitcast target("spirv.Image", %0) undef to target("spirv.Event")'
     case = generated("types/given", "verify", [f"{OPTIMISED}%0 = type {{ i32 }}\n{function(cast)}"])
     (check,) = select([case], [examine(llvm.toolchain(19))])
-    assert judge(*check)["verdict"] in ("PASS", "XFAIL")
+    assert run_case(*check)["verdict"] in ("PASS", "XFAIL")
 
 
 def editing(before="", after=""):
@@ -65,9 +65,13 @@ def optimising(after):
 @pytest.mark.parametrize(
     ("id", "bodies", "reason"),
     [
-        ("property/image/zero", {"opt": editing("s/spirv.Image/spirv.X/")}, "expected error"),
-        ("property/event/alloca", {"opt": editing("s/spirv.Event/a/")}, "expected ok"),
-        ("property/barrier/alloca", {"opt": editing("s/amdgcn/x/")}, "expected types.target.local"),
+        ("property/image/zero", {"opt": editing("s/spirv.Image/spirv.X/")}, "expected an error"),
+        ("property/event/alloca", {"opt": editing("s/spirv.Event/a/")}, "expected success"),
+        (
+            "property/barrier/alloca",
+            {"opt": editing("s/amdgcn/x/")},
+            "expected errors: types.target.local",
+        ),
         ("link/other-integer", {"link": editing(after='s/"a", 2/"a", 1/')}, "@g should have"),
         ("link/same-type", {"link": editing(after="s/target\\([^)]*\\)/ptr/")}, "no target type"),
         ("link/new-struct", {"link": editing(after="s/%S, 1/1, %S/")}, "cannot read what it"),
@@ -86,7 +90,7 @@ def test_a_fault_fails_its_case(id, bodies, reason, tmp_path):
 
 
 def test_a_fixed_deviation_is_an_xpass(tmp_path):
-    mended = llvm.wrapped(tmp_path, link='exec "$REAL" -S "$3" "$2"')
+    mended = llvm.wrapped(tmp_path, link='exec "$REAL" -S $3 $2')
     (record,) = judged(mended, "types/deviation/link-loses-remapped-target-type")
     assert record["verdict"] == "XPASS"
 

@@ -10,20 +10,21 @@ from faults import FAULTS
 from iroracle import Source
 from iroracle.catalogue import DEVIATIONS
 from iroracle.dialect import RELEASES
-from iroracle_conformance.judge import judge
-from iroracle_conformance.subject import examine, in_new_folder
+from iroracle_conformance.recording import in_new_folder, run_case
+from iroracle_conformance.subject import examine
 from iroracle_conformance.suite import all_cases, select
 from iroracle_grammar.strings import printable, to_bytes
 from iroracle_toolchains.discovery import find_toolchain
 from iroracle_toolchains.toolchain import Limits
 
 CASES = all_cases()
+ONLY_THE_CASE = 'grep -qE "health|target-id|elementtype" "$2" && exec "$REAL" "$@"'
 
 
 def judged(name, *globs, limits=None):
     with closing(find_toolchain(name, limits)) as toolchain:
         for check in select(CASES, [examine(toolchain)], globs=globs):
-            yield judge(*check)
+            yield run_case(*check)
 
 
 def verdict_of(name, id, **options):
@@ -86,12 +87,12 @@ def test_a_known_crash_may_be_fixed_but_not_swallowed(tmp_path):
     ],
 )
 def test_broken_tools(tmp_path, body, verdict):
-    name = llvm.wrapped(tmp_path, link=f'grep -q target-id "$2" && exit 1\n{body}')
+    name = llvm.wrapped(tmp_path, link=f"{ONLY_THE_CASE}\n{body}")
     assert verdict_of(name, "flags/langref/max", limits=Limits(seconds=2)) == verdict
 
 
 def test_refusing_to_parse_is_not_the_expected_error(tmp_path):
-    name = llvm.wrapped(tmp_path, link='echo oops >> "$2"; exec "$REAL" "$@"')
+    name = llvm.wrapped(tmp_path, link=f'{ONLY_THE_CASE}\necho oops >> "$2"; exec "$REAL" "$@"')
     assert verdict_of(name, "flags/langref/error-disagrees") == "FAIL"
 
 

@@ -1,20 +1,23 @@
-"""What an area gives the fuzzer: a generator and an observer. `S` is its type of scenario."""
+"""What an area gives the fuzzer: a generator of cases. `S` is its type of scenario."""
 
 from __future__ import annotations
 
 import importlib
 import pkgutil
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, Generic, NamedTuple, Protocol, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, NamedTuple, Protocol, TypeVar
 
 from iroracle import Source
+from iroracle.dialect import Dialect
 from iroracle.rule import AnyRule
 from iroracle_conformance.case import Case
-from iroracle_conformance.results import Behavior, Verdict
+from iroracle_conformance.results import Behavior
 from iroracle_fuzz import areas
-from iroracle_fuzz.runner import Runner
+
+if TYPE_CHECKING:
+    from iroracle_fuzz.observing import Observer
 
 S = TypeVar("S")
 T = TypeVar("T")
@@ -22,15 +25,6 @@ HAZARD = "hazard"
 """The kind of a finding that is harm, but breaks no promise of the toolchain."""
 HARMLESS = ("fixed", HAZARD)
 """The kinds of finding that do not count against the toolchain."""
-KINDS = {
-    Verdict.PASS: HAZARD,
-    Verdict.XFAIL: "mismatch",
-    Verdict.XPASS: "fixed",
-    Verdict.FAIL: "mismatch",
-    Verdict.CRASH: "crash",
-    Verdict.TIMEOUT: "timeout",
-}
-"""The kind of finding that each verdict gives, if it has a reason."""
 
 
 class Pick(Protocol):
@@ -62,7 +56,7 @@ class Signature(NamedTuple):
         return self[:2] == other[:2] if self.is_guess else self == other
 
 
-class Trial(NamedTuple, Generic[S]):
+class Candidate(NamedTuple, Generic[S]):
     """A scenario with what the oracle makes of it, before any tool has run."""
 
     scenario: S
@@ -72,13 +66,13 @@ class Trial(NamedTuple, Generic[S]):
     rationed: str | None = None
     """Set if it is costly, such as a crash. A shard runs few of those."""
     cases: int = 1
-    halves: Callable[[], Iterable[Trial[S]]] | None = None
+    halves: Callable[[], Iterable[Candidate[S]]] | None = None
     """For a pack of cases: two smaller packs, to find the one that is at fault."""
 
 
-def apart(trials: Sequence[Trial[S]]) -> list[list[Trial[S]]]:
+def apart(candidates: Sequence[Candidate[S]]) -> list[list[Candidate[S]]]:
     """Batches. Undefined behaviour could spoil the cases that follow it in the same process."""
-    return [[t for t in trials if not t.rationed], *([t] for t in trials if t.rationed)]
+    return [[t for t in candidates if not t.rationed], *([t] for t in candidates if t.rationed)]
 
 
 class Evidence(NamedTuple):
@@ -94,32 +88,26 @@ class Evidence(NamedTuple):
     case: Case
 
 
-class Observer(Protocol[S]):
-    def predict(self, scenario: S) -> Trial[S] | None:
-        """None if nothing about the scenario can be checked on these toolchains."""
-
-    def check(self, trials: Sequence[Trial[S]], *, programs: bool) -> Iterator[tuple[Signature, S]]:
-        """Run the trials, and give each conflict with its scenario."""
-
-    def evidence(self, scenario: S, signature: Signature) -> Evidence:
-        """Run it once more on the real programs."""
-
-
 @dataclass(frozen=True, kw_only=True)
 class Area(Generic[S]):
     name: str
     generate: Callable[[Pick], S]
-    observer: Callable[[Sequence[Runner], bool], Observer[S]]
-    """Takes the toolchains, and whether the view is strict."""
+    case: Callable[[S], Case]
     smaller: Callable[[S], Iterable[S]]
     """Simpler scenarios, the boldest cuts first."""
     size: Callable[[S], int]
+    suits: Callable[[Case, Dialect], bool] = lambda _case, _dialect: True
+    """Whether the release has the syntax that the case uses."""
+    library_differs: Callable[[Case, Dialect], bool] = lambda _case, _dialect: False
+    """Whether LLVM as a library may do something else with the case than its programs do."""
+    observer: type[Observer[S]] | None = None
+    """For an area that checks more than its cases."""
     relatives: Callable[[Pick, S], Iterable[S]] | None = None
     """More scenarios that are cheap once this one has been read, such as its other orders."""
     splice: Callable[[Pick, S, S], S] | None = None
     """A scenario with something of both, to reach two rules at once."""
-    pack: Callable[[Pick, Observer[S], int], Iterable[Trial[S]]] | None = None
-    """So many cases in few trials, for when each trial is a process."""
+    pack: Callable[[Pick, Observer[S], int], Iterable[Candidate[S]]] | None = None
+    """So many cases in few candidates, for when each candidate is a process."""
     library_cases: int
     """A shard's size with a library, and below, without: about half a second's work."""
     program_cases: int

@@ -1,22 +1,44 @@
-"""The parts of a finding's evidence that the areas make alike."""
+"""What is saved of a finding: commands, a lit test and a documented case."""
 
-import shlex
-from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from iroracle import Source
 from iroracle.catalogue import DEVIATIONS, RULES
-from iroracle.dialect import Dialect
+from iroracle.prediction import Prediction
+from iroracle_conformance.areas import areas
 from iroracle_conformance.case import Case
 from iroracle_conformance.documented import as_toml
-from iroracle_conformance.judge import judging_of
-from iroracle_conformance.lit.script import Script, Step
+from iroracle_conformance.judge import DIAGNOSTIC, OUTCOME, Judgement, Trial, differences
+from iroracle_conformance.lit.export import script_for
+from iroracle_conformance.lit.script import Script, Step, command_of, files_of
 from iroracle_conformance.lit.writing import single_file_test
-from iroracle_fuzz.area import HAZARD, Signature
-from iroracle_toolchains.toolchain import Invocation
+from iroracle_conformance.recording import observed_behavior, predicted_behavior, with_culprit
+from iroracle_conformance.stated import assumed_dialect
+from iroracle_fuzz.area import HAZARD, Evidence, Signature
 
 
-def summary_of(signature: Signature, reason: str) -> str:
+def gather(
+    signature: Signature, trial: Trial[Any, Any], judgement: Judgement, summary: str = ""
+) -> Evidence:
+    """Its test expects what the documents require, or else what the release is known to do."""
+    judgement = with_culprit(trial, judgement)
+    built = judgement.expected
+    is_documented = signature.known or signature.kind == "law" or built.run.undefined
+    expected = built.documented if is_documented else built
+    summary = summary or _summary(signature, judgement.reason)
+    documented = _documented_case(trial, built.documented, summary)
+    files, commands = trial.experiment.replay(built, trial.actual, trial.bench)
+    behaviors = {
+        "Expected": predicted_behavior(trial, expected),
+        trial.bench.toolchain.name: observed_behavior(trial),
+    }
+    script = _hazard_test(trial) if signature.kind == HAZARD else _test(trial, expected, documented)
+    test = single_file_test(summary, script)
+    return Evidence(summary, files or trial.case.inputs, commands, behaviors, test, documented)
+
+
+def _summary(signature: Signature, reason: str) -> str:
     if signature.kind == "fixed":
         return f"This toolchain does not have the deviation {signature.known}."
     if signature.kind == HAZARD:
@@ -24,35 +46,39 @@ def summary_of(signature: Signature, reason: str) -> str:
     return DEVIATIONS[signature.known].summary if signature.known else f"Unexpected: {reason}."
 
 
-def documented_case(case: Case, title: str, rules: Sequence[str], dialect: Dialect) -> Case:
-    """It expects what the documents require. The first rule gives its area and its source."""
-    first = RULES[rules[0]]
-    answer = judging_of(first.area).answer(case, replace(dialect, strict=True))
+def _documented_case(trial: Trial[Any, Any], documented: Prediction[Any], title: str) -> Case:
+    case, dialect = trial.case, assumed_dialect(trial.case, trial.bench.dialect)
+    answer = trial.experiment.answer(case, replace(dialect, strict=True))
     if answer.outcome != "ok":
         answer = answer._replace(parts={})
+    # The first rule gives a case its area and its source.
+    of_area = [
+        id for id, rule in RULES.items() if rule.area == case.area and rule.applies_to(dialect)
+    ]
+    met = trial.experiment.rules(case, documented)
+    rules = sorted(met.intersection(of_area)) or of_area[:1]
     return replace(
         case,
         title=title,
-        source=first.source,
-        rules=tuple(rules),
+        source=RULES[rules[0]].source,
+        rules=(*rules, *sorted(id for id in met - {*rules} if RULES[id].applies_to(dialect))),
         releases=range(dialect.release, dialect.release + 1),
         expect=answer.as_expectation(),
     )
 
 
-def through_the_suite(documented: Case) -> Script:
-    """For a conflict that FileCheck cannot see."""
+def _test(trial: Trial[Any, Any], expected: Prediction[Any], documented: Case) -> Script:
+    """If FileCheck cannot see the conflict, the test runs the case through iroracle."""
+    visible = {OUTCOME, DIAGNOSTIC, "output", *trial.experiment.lit_sees}
+    kinds = {each.kind for each in differences(trial, expected)}
+    script = script_for(trial.case, trial.experiment, expected)
+    if not isinstance(script, str) and (kinds & visible or not kinds):
+        return script
     files = [Source("cases/finding.toml", as_toml(documented))]
     return Script(files, [Step("iroracle conformance --strict --cases cases --filter '*/finding'")])
 
 
-def proposal_test(
-    documented: Case, signature: Signature, invocation: Invocation, proposal: str
-) -> str:
-    """A lit test that fails while the toolchain has the hazard, or fails the case."""
-    if signature.kind != HAZARD:
-        return single_file_test(documented.title, through_the_suite(documented))
-    program, files, options = invocation
-    command = shlex.join([program, "-S", *options, *dict(files)])
-    steps = [Step(f"{command} > after.ll"), Step(f"iroracle verify --with {proposal} after.ll")]
-    return single_file_test(documented.title, Script(list(map(Source._make, files)), steps))
+def _hazard_test(trial: Trial[Any, Any]) -> Script:
+    invocation, proposal = trial.actual.invocations[0], areas()[trial.case.area].proposal
+    commands = f"{command_of(invocation)} > after.ll", f"iroracle verify --with {proposal} after.ll"
+    return Script(files_of(invocation), list(map(Step, commands)))

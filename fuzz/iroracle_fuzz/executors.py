@@ -104,7 +104,8 @@ class DaskExecutor:
         except ImportError:
             raise ToolchainError("--scheduler needs Dask: pip install '.[cluster]'") from None
         # Dask logs a lost connection with tracebacks. We say it in one line.
-        logging.getLogger("distributed").setLevel(logging.CRITICAL)
+        for logger in ("distributed", "distributed.client"):
+            logging.getLogger(logger).setLevel(logging.CRITICAL)
         self._address = address
         self._killed_worker: type[Exception] = dask.KilledWorker
         try:

@@ -1,107 +1,128 @@
-"""The observer of an area whose scenarios are conformance cases, run by its experiment."""
+"""Takes scenarios down the suite's path, and names each conflict that the judge finds."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
-from functools import partial
-from typing import ClassVar, Generic, Protocol, TypeVar
+from collections.abc import Iterator, Sequence
+from typing import Any, Generic, NamedTuple
 
-from iroracle.rule import AnyRule
+from iroracle.catalogue import RULES
+from iroracle.prediction import Prediction
+from iroracle.rule import AnyDeviation
+from iroracle_conformance.areas import experiment_for
+from iroracle_conformance.bench import Bench, Steps, together
 from iroracle_conformance.case import Case
-from iroracle_conformance.execution import Bench, spare_jit
+from iroracle_conformance.judge import Judgement, Trial, judge
 from iroracle_conformance.results import Verdict
-from iroracle_conformance.verdict import Judgement
-from iroracle_fuzz.area import KINDS, Evidence, Signature, Trial, apart
-from iroracle_fuzz.runner import PASSES_BACKEND, Runner, named
-from iroracle_toolchains import libllvm_passes_backend as backend
-from iroracle_toolchains.toolchain import Invocation, Output
+from iroracle_fuzz.area import HAZARD, Area, Candidate, Evidence, S, Signature, apart
+from iroracle_fuzz.evidence import gather
+from iroracle_fuzz.runner import Runner
+from iroracle_toolchains import embedded
+
+Found = Iterator[tuple[Signature, S]]
+_KINDS = {Verdict.PASS: HAZARD, Verdict.XPASS: "fixed"}
 
 
-class _HasCase(Protocol):
-    def case(self) -> Case: ...
+class Task(NamedTuple):
+    """A scenario as one toolchain is asked it."""
+
+    case: Case
+    built: Prediction[Any]
 
 
-S = TypeVar("S", bound=_HasCase)
-E = TypeVar("E", bound=Bench)
-T = TypeVar("T")
-
-
-class CaseObserver(ABC, Generic[S, E, T]):
-    """`S` is the area's scenario, `E` its experiment, and `T` a case as that takes it."""
-
-    experiment: type[E]
-    proposal: ClassVar[str]
-
-    def __init__(self, runners: Sequence[Runner], strict: bool) -> None:
+class Observer(Generic[S]):
+    def __init__(self, area: Area[S], runners: Sequence[Runner], strict: bool) -> None:
+        self.area = area
+        self.runners = runners
         self.strict = strict
-        self._runners = runners
-        self._experiments = {
-            (runner, programs): self.experiment(runner.subject, partial(self.run, runner, programs))
-            for runner in runners
-            for programs in (False, True)
-        }
 
-    @abstractmethod
-    def task(self, case: Case, runner: Runner, experiment: E) -> T | None:
-        """None if this toolchain cannot check the case."""
+    def task(self, scenario: S, runner: Runner) -> Task | None:
+        """None if this toolchain cannot check the scenario."""
+        case = self.area.case(scenario)
+        if not self.area.suits(case, runner.dialect):
+            return None
+        experiment = experiment_for(case)
+        built = experiment.predict(case, runner.dialect)
+        if isinstance(built, str) or experiment.obstacle(case, built, runner.bench(programs=True)):
+            return None
+        return Task(case, built) if self.is_worth_running(built) else None
 
-    @abstractmethod
-    def reached(self, task: T) -> Iterable[AnyRule]: ...
+    def is_worth_running(self, built: Prediction[Any]) -> bool:
+        """A hang takes a whole time limit, and an erratic case mostly shows a known deviation."""
+        fault = built.run.fault
+        return not fault or not (fault.or_hangs or (built.ending == "erratic" and not self.strict))
 
-    def crashes(self, task: T) -> Iterable[str]:
-        """Why the tool may die on it."""
-        return ()
-
-    @abstractmethod
-    def conflicts(self, tasks: list[T], runner: Runner, experiment: E) -> Iterable[list[Signature]]:
-        """Run the tasks, and give the conflicts of each."""
-
-    @abstractmethod
-    def gather(self, case: Case, task: T, signature: Signature, experiment: E) -> Evidence: ...
-
-    def run(self, runner: Runner, programs: bool, batch: Sequence[Invocation]) -> list[Output]:
-        # A proposal may come from a plugin, which the library would not load.
-        programs = programs or self.proposal in runner.dialect.proposals
-        is_able = runner.dialect.release >= backend.OLDEST and backend.HOST is not None
-        if not (is_able or programs) and batch and batch[0].program == "lli":
-            # Executing only observes what opt did, and a process for each run takes far longer.
-            return list(map(spare_jit().run, batch))
-        return runner.run(batch, programs=programs or not is_able, backend=PASSES_BACKEND)
-
-    def counts(self, judgement: Judgement) -> bool:
-        """Whether it is a conflict. A known deviation is one only in the strict view."""
-        return bool(judgement.reason) and (self.strict or judgement.verdict is not Verdict.XFAIL)
-
-    def predict(self, scenario: S) -> Trial[S] | None:
-        case = scenario.case()
-        tasks = {
-            runner: task
-            for runner in self._runners
-            if (task := self.task(case, runner, self._experiments[runner, True]))
-        }
-        reached = frozenset(rule for task in tasks.values() for rule in self.reached(task))
+    def predict(self, scenario: S) -> Candidate[S] | None:
+        """None if nothing about the scenario can be checked on these toolchains."""
+        tasks = {each: task for each in self.runners if (task := self.task(scenario, each))}
+        ids = {id for task in tasks.values() for id in experiment_for(task.case).rules(*task)}
         # A crash costs as much as many other cases.
-        rationed = next((why for task in tasks.values() for why in self.crashes(task)), None)
-        return Trial(scenario, reached, tasks, rationed) if tasks else None
+        undefined = (each.why for task in tasks.values() for each in task.built.run.undefined)
+        reached = frozenset(map(RULES.__getitem__, ids))
+        return Candidate(scenario, reached, tasks, next(undefined, None)) if tasks else None
 
-    def check(self, trials: Sequence[Trial[S]], *, programs: bool) -> Iterator[tuple[Signature, S]]:
-        for runner in self._runners:
-            for batch in apart([trial for trial in trials if runner in trial.expected]):
-                tasks = [trial.expected[runner] for trial in batch]
-                found = self.conflicts(tasks, runner, self._experiments[runner, programs])
-                for trial, signatures in zip(batch, found, strict=True):
-                    yield from ((each, trial.scenario) for each in signatures)
+    def check(self, candidates: Sequence[Candidate[S]], *, programs: bool) -> Found[S]:
+        """Run them, and give each conflict with its scenario."""
+        for runner in self.runners:
+            bench = runner.bench(programs=programs)
+            for batch in apart([each for each in candidates if runner in each.expected]):
+                steps = (judged(each.expected[runner], bench) for each in batch)
+                for candidate, result in zip(batch, together(steps, bench.run), strict=True):
+                    found = self.conflicts(*result, runner, programs)
+                    yield from ((signature, candidate.scenario) for signature in found)
+
+    def conflicts(
+        self, trial: Trial[Any, Any], judgement: Judgement, runner: Runner, programs: bool
+    ) -> list[Signature]:
+        """Where a library may not do as the programs do, they decide."""
+        found = self._signatures(trial, judgement, runner)
+        is_suspect = any(each.kind == "fixed" or not each.known for each in found)
+        if not is_suspect or not self.is_in_doubt(trial.case, runner, programs):
+            return found
+        if runner.library == embedded.NAME:
+            return []
+        bench = runner.bench(programs=True)
+        return self._signatures(*bench.alone(judged(Task(trial.case, trial.built), bench)), runner)
+
+    def is_in_doubt(self, case: Case, runner: Runner, programs: bool) -> bool:
+        is_library = runner.library == embedded.NAME or (runner.library and not programs)
+        return bool(is_library) and self.area.library_differs(case, runner.dialect)
+
+    def _signatures(
+        self, trial: Trial[Any, Any], judgement: Judgement, runner: Runner
+    ) -> list[Signature]:
+        """A known deviation is a conflict only in the strict view."""
+        verdict, built, ending = judgement.verdict, trial.built, trial.actual.output.ending
+        if verdict is Verdict.UNSUPPORTED or (verdict is Verdict.XFAIL and not self.strict):
+            return []
+        kind = _KINDS.get(verdict) or (ending if ending in ("crash", "timeout") else "mismatch")
+        deviations = judgement.deviations
+        # A tool that has read the wrong memory ends differently from run to run, and may hang.
+        is_struck = verdict is Verdict.XFAIL or (built.ending, ending) == ("erratic", "timeout")
+        if is_struck and built.run.fault and (struck := built.run.undefined_by):
+            kind, deviations = "crash" if built.ending == "erratic" else kind, [struck]
+        action = trial.experiment.action(trial.case, built)
+        if deviations or not judgement.differences:
+            causes = ((action if kind == HAZARD else self.cause(d), d.id) for d in deviations)
+            return [Signature(kind, runner.name, cause, known) for cause, known in causes]
+        first = judgement.differences[0]
+        return [Signature(kind, runner.name, f"{action}: {first.cause or f'the {first.kind}'}")]
+
+    def cause(self, deviation: AnyDeviation) -> str:
+        return deviation.rules[0].id
 
     def evidence(self, scenario: S, signature: Signature) -> Evidence:
-        runner, case = named(self._runners, signature.toolchain), scenario.case()
-        experiment = self._experiments[runner, True]
-        task = self.task(case, runner, experiment)
+        """Run it once more on the real programs."""
+        runner = next(each for each in self.runners if each.name == signature.toolchain)
+        task, bench = self.task(scenario, runner), runner.bench(programs=True)
         assert task
-        return self.gather(case, task, signature, experiment)
+        return gather(signature, *bench.alone(judged(task, bench)))
 
 
-def signature_of(action: str, judgement: Judgement, runner: Runner) -> Signature:
-    """For the areas that may have hazards, where the action is what tells conflicts apart."""
-    known = next((each.id for each in judgement.deviations), None)
-    is_explained = known or judgement.verdict is Verdict.PASS
-    cause = action if is_explained else f"{action}: {judgement.reason.partition(':')[0]}"
-    return Signature(KINDS[judgement.verdict], runner.name, cause, known)
+def judged(task: Task, bench: Bench) -> Steps[tuple[Trial[Any, Any], Judgement]]:
+    case, built = task
+    experiment = experiment_for(case)
+    actual = yield from experiment.observe(case, built, bench)
+    trial = Trial(case, experiment, bench, built, actual)
+    return trial, (yield from judge(trial))
+
+
+def observer_for(area: Area[S], runners: Sequence[Runner], strict: bool) -> Observer[S]:
+    return (area.observer or Observer)(area, runners, strict)

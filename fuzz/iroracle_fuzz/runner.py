@@ -2,17 +2,20 @@
 
 from collections.abc import Sequence
 from contextlib import closing
-from functools import cached_property
+from functools import cached_property, partial
 
+from iroracle_conformance.bench import Bench, spare_jit
 from iroracle_conformance.subject import Subject
 from iroracle_toolchains import embedded
+from iroracle_toolchains import libllvm_passes_backend as passes
 from iroracle_toolchains.library import find_library
 from iroracle_toolchains.programs import Programs
 from iroracle_toolchains.toolchain import Invocation, Limits, Output, Toolchain
 from iroracle_toolchains.worker import Worker, WorkerDied
 
 LIBLLVM_BACKEND = "libllvm_backend"
-PASSES_BACKEND = "libllvm_passes_backend"
+_PASSES_BACKEND = "libllvm_passes_backend"
+_PROGRAMS, _SPARE_JIT = "programs", "spare JIT"
 _ATTEMPTS = 3
 
 
@@ -38,6 +41,9 @@ class Runner:
         self.library = library
         self._limits = limits
         self._workers: dict[str, Worker] = {}
+        self._quick_bench = Bench(
+            subject.toolchain, self.dialect, partial(self.run, programs=False)
+        )
 
     @cached_property
     def hidden(self) -> bool:
@@ -46,13 +52,40 @@ class Runner:
     def has(self, program: str) -> bool:
         return self.subject.toolchain.command_line(program) is not None
 
-    def run(
-        self, batch: Sequence[Invocation], *, programs: bool, backend: str = LIBLLVM_BACKEND
-    ) -> list[Output]:
+    def bench(self, *, programs: bool) -> Bench:
+        return self.subject.bench if programs else self._quick_bench
+
+    def run(self, batch: Sequence[Invocation], *, programs: bool) -> list[Output]:
         """With `programs`, or without a library, each invocation is a process of its own."""
-        if programs or not self.library or not batch:
-            return [self.subject.toolchain.run(each) for each in batch]
-        backend = embedded.BACKEND[0] if self.library == embedded.NAME else backend
+        if programs or not self.library:
+            return list(map(self.subject.toolchain.run, batch))
+        groups: dict[tuple[str, tuple[str, ...]], list[int]] = {}
+        for position, (program, _, options) in enumerate(batch):
+            # LLVM's options are global, so those before the pipeline are alike within a batch.
+            groups.setdefault((self._backend(program, options), options[:-1]), []).append(position)
+        outputs: dict[int, Output] = {}
+        for (backend, _), positions in groups.items():
+            part = [batch[position] for position in positions]
+            outputs.update(zip(positions, self._run_on(backend, part), strict=True))
+        return [outputs[position] for position in range(len(batch))]
+
+    def _backend(self, program: str, options: tuple[str, ...]) -> str:
+        if self.library == embedded.NAME:
+            return embedded.BACKEND[0]
+        if program in ("llvm-link", "opt", "llvm-as") and not options:
+            return LIBLLVM_BACKEND
+        # A proposal may come from a plugin, which the library would not load.
+        if program not in ("opt", "lli") or self.dialect.proposals:
+            return _PROGRAMS
+        if self.dialect.release >= passes.OLDEST and passes.HOST:
+            return _PASSES_BACKEND
+        # Executing only observes what opt did, and a process for each run takes far longer.
+        return _SPARE_JIT if program == "lli" else _PROGRAMS
+
+    def _run_on(self, backend: str, batch: Sequence[Invocation]) -> list[Output]:
+        if backend in (_PROGRAMS, _SPARE_JIT):
+            toolchain = spare_jit() if backend == _SPARE_JIT else self.subject.toolchain
+            return list(map(toolchain.run, batch))
         for _ in range(_ATTEMPTS - 1):
             try:
                 return self._worker(backend).run(batch)
@@ -69,7 +102,3 @@ class Runner:
         if backend not in self._workers:
             self._workers[backend] = Worker(backend, self.library or "", self._limits)
         return self._workers[backend]
-
-
-def named(runners: Sequence[Runner], name: str) -> Runner:
-    return next(each for each in runners if each.name == name)

@@ -1,4 +1,4 @@
-"""Generates a shard's trials, steering towards rules and pairs of rules that it has not reached.
+"""Generates a shard's candidates, steering towards rules and pairs of rules not yet reached.
 
 Steering looks at nothing outside the shard, so a shard is the same wherever and whenever it runs.
 """
@@ -9,7 +9,8 @@ from random import Random
 from typing import Generic
 
 from iroracle.rule import AnyRule
-from iroracle_fuzz.area import Area, Observer, Pick, S, T, Trial
+from iroracle_fuzz.area import Area, Candidate, Pick, S, T
+from iroracle_fuzz.observing import Observer
 
 Pair = tuple[str, str]
 """Two rule ids, in order."""
@@ -36,7 +37,7 @@ class Steering(Generic[S]):
     def __init__(
         self, area: Area[S], observer: Observer[S], pick: Pick, *, every_crash: bool = False
     ) -> None:
-        """Of the costly trials a shard runs one, or with `every_crash` one of each label."""
+        """Of the costly candidates a shard runs one, or with `every_crash` one of each label."""
         self._every_crash = every_crash
         self._area = area
         self._observer = observer
@@ -44,13 +45,13 @@ class Steering(Generic[S]):
         self._seen: set[frozenset[AnyRule]] = set()
         self._partners: dict[AnyRule, set[AnyRule]] = {}
         self._rules: list[AnyRule] = []
-        self._simplest: dict[AnyRule, Trial[S]] = {}
-        """For each rule, the trial that reached it along with the fewest others."""
+        self._simplest: dict[AnyRule, Candidate[S]] = {}
+        """For each rule, the candidate that reached it along with the fewest others."""
 
-    def trials(self, count: int, *, relatives: bool = True) -> list[Trial[S]]:
+    def candidates(self, count: int, *, relatives: bool = True) -> list[Candidate[S]]:
         """Fewer only if these toolchains can check nothing of the area."""
-        trials: list[Trial[S]] = []
-        costly: dict[str, Trial[S]] = {}
+        candidates: list[Candidate[S]] = []
+        costly: dict[str, Candidate[S]] = {}
         predict, family = self._observer.predict, self._area.relatives if relatives else None
         for _ in range(count * _TRIES_FOR_A_CASE):
             scenario = self._scenario()
@@ -59,17 +60,17 @@ class Steering(Generic[S]):
                 costly.setdefault(first.rationed, first)
             elif first:
                 others = map(predict, family(self._pick, scenario)) if family else ()
-                for trial in (first, *others):
-                    if trial and not trial.rationed:
-                        trials.append(trial)
-                        if trial.reached not in self._seen:
-                            self._learn(trial)
-            if len(trials) >= count:
+                for candidate in (first, *others):
+                    if candidate and not candidate.rationed:
+                        candidates.append(candidate)
+                        if candidate.reached not in self._seen:
+                            self._learn(candidate)
+            if len(candidates) >= count:
                 break
         chosen = list(costly.values())
         if chosen and not self._every_crash:
             chosen = [self._pick(chosen)]
-        return (chosen[: count // 2] + trials)[:count]
+        return (chosen[: count // 2] + candidates)[:count]
 
     def _scenario(self) -> S:
         pick, splice = self._pick, self._area.splice
@@ -82,25 +83,25 @@ class Steering(Generic[S]):
                     )
         return self._area.generate(pick)
 
-    def _learn(self, trial: Trial[S]) -> None:
-        self._seen.add(trial.reached)
-        new = [rule for rule in trial.reached if rule not in self._partners]
+    def _learn(self, candidate: Candidate[S]) -> None:
+        self._seen.add(candidate.reached)
+        new = [rule for rule in candidate.reached if rule not in self._partners]
         for rule in sorted(new, key=lambda rule: rule.id):
             self._rules.append(rule)
-            self._partners[rule], self._simplest[rule] = set(), trial
-        for rule in trial.reached:
-            self._partners[rule] |= trial.reached
-            if len(trial.reached) < len(self._simplest[rule].reached):
-                self._simplest[rule] = trial
+            self._partners[rule], self._simplest[rule] = set(), candidate
+        for rule in candidate.reached:
+            self._partners[rule] |= candidate.reached
+            if len(candidate.reached) < len(self._simplest[rule].reached):
+                self._simplest[rule] = candidate
 
 
-def most_varied(trials: Sequence[Trial[S]], count: int) -> list[Trial[S]]:
+def most_varied(candidates: Sequence[Candidate[S]], count: int) -> list[Candidate[S]]:
     """For when few can run: first those that bring a new rule, then the rest in order."""
     reached: set[AnyRule] = set()
-    novel: list[Trial[S]] = []
-    rest: list[Trial[S]] = []
-    for trial in trials:
-        (rest if trial.reached <= reached else novel).append(trial)
-        reached |= trial.reached
+    novel: list[Candidate[S]] = []
+    rest: list[Candidate[S]] = []
+    for candidate in candidates:
+        (rest if candidate.reached <= reached else novel).append(candidate)
+        reached |= candidate.reached
     # The common rules come early, and packed cases reach those anyway.
     return (novel[::-1] + rest)[:count]

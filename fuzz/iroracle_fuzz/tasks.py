@@ -8,7 +8,8 @@ from itertools import chain
 from time import time
 from typing import Any, NamedTuple
 
-from iroracle_fuzz.area import HAZARD, Area, Evidence, Observer, S, Signature, Trial, all_areas
+from iroracle_fuzz.area import HAZARD, Area, Candidate, Evidence, S, Signature, all_areas
+from iroracle_fuzz.observing import Observer, observer_for
 from iroracle_fuzz.plan import Plan, Shard
 from iroracle_fuzz.runner import Runner
 from iroracle_fuzz.steering import Pair, Steering, most_varied, pairs_of, seeded
@@ -51,7 +52,7 @@ class _Workspace(threading.local):
             self.plan = plan
             self._observers: dict[str, Observer[Any]] = {}
         if area.name not in self._observers:
-            self._observers[area.name] = area.observer(self.runners, plan.strict)
+            self._observers[area.name] = observer_for(area, self.runners, plan.strict)
         return self._observers[area.name]
 
 
@@ -62,27 +63,27 @@ def run_shard(plan: Plan, shard: Shard, deadline: float | None) -> ShardResult:
     """It stops early once the clock passes `deadline`."""
     area = all_areas()[shard.area]
     observer = _workspace.observer(plan, area)
-    checked: list[Trial[Any]] = []
+    checked: list[Candidate[Any]] = []
     through_programs = 0
     found: dict[Signature, list[Any]] = {}
     is_late = deadline and time() > deadline and shard.number
-    for trials, programs, is_repeat in () if is_late else _batches(plan, shard, area, observer):
-        for signature, scenario in _conflicts(observer, trials, programs):
+    for candidates, programs, is_repeat in () if is_late else _batches(plan, shard, area, observer):
+        for signature, scenario in _conflicts(observer, candidates, programs):
             if signature.kind != HAZARD or plan.wants_hazards:
                 found.setdefault(signature, []).append(scenario)
-        checked += () if is_repeat else trials
-        through_programs += sum(trial.cases for trial in trials) if programs else 0
+        checked += () if is_repeat else candidates
+        through_programs += sum(candidate.cases for candidate in candidates) if programs else 0
         if deadline and time() > deadline:
             break
     rules: Counter[str] = Counter()
-    for reached, times in Counter(trial.reached for trial in checked).items():
+    for reached, times in Counter(candidate.reached for candidate in checked).items():
         rules.update({rule.id: times for rule in reached})
     return ShardResult(
-        sum(trial.cases for trial in checked),
+        sum(candidate.cases for candidate in checked),
         through_programs,
         rules,
         # The cases in a pack do not meet, so its rules are no pairs.
-        pairs_of(trial.reached for trial in checked if trial.cases == 1),
+        pairs_of(candidate.reached for candidate in checked if candidate.cases == 1),
         [
             Conflict(area.name, signature, min(scenarios, key=area.size), len(scenarios))
             for signature, scenarios in found.items()
@@ -91,12 +92,12 @@ def run_shard(plan: Plan, shard: Shard, deadline: float | None) -> ShardResult:
 
 
 def _conflicts(
-    observer: Observer[S], trials: Sequence[Trial[S]], programs: bool
+    observer: Observer[S], candidates: Sequence[Candidate[S]], programs: bool
 ) -> list[tuple[Signature, S]]:
     """A pack's conflict is narrowed to one of its cases, unless it takes more than one."""
-    found = list(observer.check(trials, programs=programs))
-    if found and trials[0].halves:
-        for half in trials[0].halves():
+    found = list(observer.check(candidates, programs=programs))
+    if found and candidates[0].halves:
+        for half in candidates[0].halves():
             if narrower := _conflicts(observer, [half], programs):
                 return narrower
     return found
@@ -104,20 +105,20 @@ def _conflicts(
 
 def _batches(
     plan: Plan, shard: Shard, area: Area[S], observer: Observer[S]
-) -> Iterator[tuple[list[Trial[S]], bool, bool]]:
-    """The trials, whether they go through the programs, and whether they have run before."""
+) -> Iterator[tuple[list[Candidate[S]], bool, bool]]:
+    """The candidates, whether they go through the programs, and whether they have run before."""
     pick = seeded(f"{plan.seed}/{shard.number}")
     steering = Steering(area, observer, pick, every_crash=plan.strict)
     if all(entrant.library for entrant in plan.entrants):
-        trials = list(steering.trials(shard.cases))
-        yield trials, False, False
-        yield trials[_THROUGH_PROGRAMS // 2 :: _THROUGH_PROGRAMS] or trials[-1:], True, True
+        candidates = list(steering.candidates(shard.cases))
+        yield candidates, False, False
+        yield candidates[_THROUGH_PROGRAMS // 2 :: _THROUGH_PROGRAMS] or candidates[-1:], True, True
         return
     alone = min(shard.cases, _UNPACKED) if area.pack else shard.cases
-    generated = list(steering.trials(alone * _GENERATED_FOR_EACH_UNPACKED, relatives=False))
+    generated = list(steering.candidates(alone * _GENERATED_FOR_EACH_UNPACKED, relatives=False))
     packs = area.pack(pick, observer, shard.cases - alone) if area.pack else ()
-    for trial in chain(most_varied(generated, alone), packs):
-        yield [trial], True, False
+    for candidate in chain(most_varied(generated, alone), packs):
+        yield [candidate], True, False
 
 
 def investigate(
@@ -129,11 +130,11 @@ def investigate(
     original = observer.predict(conflict.scenario)
 
     def signatures(scenario: Any, programs: bool) -> list[Signature]:
-        trial = observer.predict(scenario)
+        candidate = observer.predict(scenario)
         # A cut that brings in undefined behaviour makes a poor reproducer, and LLVM may hang on it.
-        if not trial or (trial.rationed and original and not original.rationed):
+        if not candidate or (candidate.rationed and original and not original.rationed):
             return []
-        return [each for each, _ in observer.check([trial], programs=programs)]
+        return [each for each, _ in observer.check([candidate], programs=programs)]
 
     def shown_by(scenario: Any, *, programs: bool, exactly: bool = False) -> Signature | None:
         matches = conflict.signature.__eq__ if exactly else conflict.signature.covers

@@ -16,6 +16,7 @@ from iroracle_fuzz.area import all_areas
 from iroracle_fuzz.areas.flags import AREA
 from iroracle_fuzz.areas.flags.scenario import Reader, sources
 from iroracle_fuzz.areas.flags.vocabulary import MAX
+from iroracle_fuzz.observing import observer_for
 from iroracle_fuzz.plan import Entrant
 from iroracle_fuzz.steering import Steering, pairs_of, seeded
 from iroracle_fuzz.tasks import shrunk
@@ -46,7 +47,7 @@ def test_the_short_cut_reads_what_the_parser_reads(scenario, release):
 @given(data=st.data())
 def test_real_llvm_agrees_with_the_oracle(name, runner, data):
     area = all_areas()[name]
-    observer = area.observer([runner], False)
+    observer = observer_for(area, [runner], False)
     trial = observer.predict(data.draw(scenarios(area)))
     assert list(observer.check([trial] if trial else [], programs=False)) == []
 
@@ -64,8 +65,8 @@ def test_shrinking_leaves_only_what_is_needed(scenario):
 
 
 def reached(runner, area, shards):
-    observer = area.observer([runner], False)
-    steered = (Steering(area, observer, seeded(str(n))).trials(3000) for n in range(shards))
+    observer = observer_for(area, [runner], False)
+    steered = (Steering(area, observer, seeded(str(n))).candidates(3000) for n in range(shards))
     return [trial.reached for trials in steered for trial in trials]
 
 

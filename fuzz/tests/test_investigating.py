@@ -8,6 +8,7 @@ import llvm
 from iroracle_conformance.subject import examine
 from iroracle_fuzz.area import Signature, all_areas
 from iroracle_fuzz.areas.flags.scenario import Scenario, Sketch
+from iroracle_fuzz.observing import observer_for
 from iroracle_fuzz.plan import Entrant, Plan
 from iroracle_fuzz.steering import seeded
 from iroracle_fuzz.tasks import Conflict, investigate
@@ -21,7 +22,7 @@ def test_a_conflict_that_is_not_repeated_has_inputs_and_commands(name):
     plan = Plan.of([entrant], Limits(), areas=[name], seed=1, strict=False, cases=None)
     area, pick, runner = all_areas()[name], seeded("1"), entrant.runner(Limits())
     scenarios = iter(lambda: area.generate(pick), None)
-    for scenario in islice(filter(area.observer([runner], False).predict, scenarios), 4):
+    for scenario in islice(filter(observer_for(area, [runner], False).predict, scenarios), 4):
         conflict = Conflict(name, Signature("timeout", entrant.name, "a slow machine"), scenario, 1)
         signature, evidence = investigate(plan, conflict, None)
         assert signature is None

@@ -5,9 +5,10 @@ import pytest
 import llvm
 from iroracle.dialect import Dialect
 from iroracle.flags.examples import NO_FLAGS, module
+from iroracle_conformance.bench import together
 from iroracle_conformance.case import numbered
 from iroracle_fuzz.areas.flags.known import explain_breach
-from iroracle_fuzz.areas.flags.laws import check_laws, run_checks
+from iroracle_fuzz.areas.flags.laws import check_laws
 from iroracle_toolchains.discovery import find_toolchain
 
 SOUND = [
@@ -17,7 +18,7 @@ SOUND = [
 
 def broken(toolchain, texts):
     check = check_laws(numbered(texts), Dialect(), has_assembler=True)
-    (breaches,) = run_checks([check], lambda batch: list(map(toolchain.run, batch)))
+    (breaches,) = together([check], lambda batch: list(map(toolchain.run, batch)))
     return {each.law: explain_breach(each.law, numbered(texts), Dialect()) for each in breaches}
 
 

@@ -12,6 +12,7 @@ from command_line import as_json
 from iroracle_conformance.subject import examine
 from iroracle_fuzz.areas.loops import AREA
 from iroracle_fuzz.areas.loops.scenario import Hint, Level, Scenario
+from iroracle_fuzz.observing import observer_for
 from iroracle_fuzz.plan import Entrant
 from iroracle_toolchains.discovery import find_toolchain
 from iroracle_toolchains.toolchain import Limits
@@ -59,7 +60,7 @@ def test_the_lit_test_of_a_finding_fails_just_on_the_faulty_opt(edit, tmp_path):
     scenario = Scenario(("unroll",), "plain", (Level(TAGGED),))
     entrant = Entrant.of(examine(find_toolchain(faulty)), Limits())
     with closing(entrant.runner(Limits())) as runner:
-        observer = AREA.observer([runner], False)
+        observer = observer_for(AREA, [runner], False)
         ((signature, _),) = observer.check([observer.predict(scenario)], programs=True)
         text = observer.evidence(scenario, signature).lit_test
     assert not llvm.lit_passes(text, f"{faulty}/bin", tmp_path / "a")

@@ -14,6 +14,7 @@ from iroracle_fuzz.area import all_areas
 from iroracle_fuzz.areas.regions import AREA
 from iroracle_fuzz.areas.regions.generator import generate
 from iroracle_fuzz.areas.regions.scenario import Bundled
+from iroracle_fuzz.observing import observer_for
 from iroracle_fuzz.plan import Entrant, Plan
 from iroracle_fuzz.steering import seeded
 from iroracle_toolchains.toolchain import Limits
@@ -75,7 +76,7 @@ def test_each_verifier_agrees_with_the_rules_of_bundles(release):
     scenarios = [each for each in map(generate, [pick] * 1500) if isinstance(each, Bundled)]
     entrant = Entrant.of(examine(llvm.toolchain(release)), Limits())
     with closing(entrant.runner(Limits())) as runner:
-        observer = AREA.observer([runner], False)
+        observer = observer_for(AREA, [runner], False)
         trials = list(filter(None, map(observer.predict, scenarios)))
         assert len(trials) > 200
         assert list(observer.check(trials, programs=False)) == []

@@ -3,6 +3,7 @@
 import subprocess
 import tomllib
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -13,13 +14,12 @@ from iroracle.types import tool_rules
 from iroracle_conformance.case import generated
 from iroracle_conformance.stored import read_results
 from iroracle_conformance.subject import examine
-from iroracle_fuzz import tasks
 from iroracle_fuzz.areas.types import AREA
-from iroracle_fuzz.plan import Entrant, Plan
+from iroracle_fuzz.observing import observer_for
+from iroracle_fuzz.plan import Entrant
 from iroracle_fuzz.steering import seeded
 from iroracle_toolchains.discovery import find_toolchain
 from iroracle_toolchains.toolchain import Invocation, Limits
-from rule_removal import without
 
 
 def campaign(toolchain, out, *more, status=0):
@@ -32,7 +32,7 @@ def test_a_strict_search_meets_the_linker_defect_and_nothing_unexplained(release
     entrant = Entrant.of(examine(find_toolchain(llvm.toolchain(release).name)), Limits())
     pick = seeded("1")
     with closing(entrant.runner(Limits())) as runner:
-        observer = AREA.observer([runner], True)
+        observer = observer_for(AREA, [runner], True)
         trials = [observer.predict(AREA.generate(pick)) for _ in range(count)]
         found = observer.check(list(filter(None, trials)), programs=False)
         signatures = {signature for signature, _ in found}
@@ -41,7 +41,7 @@ def test_a_strict_search_meets_the_linker_defect_and_nothing_unexplained(release
 
 
 def test_a_verifier_that_takes_anything_is_found_and_shrunk(tmp_path):
-    faulty = llvm.wrapped(tmp_path / "faulty", opt='"$REAL" "$@" || true')
+    faulty = llvm.wrapped(tmp_path / "faulty", opt='"$REAL" "$@" || "$REAL" -S </dev/null')
     finding = campaign(faulty, tmp_path / "out", "--cases", 3, status=1)["findings"][0]
     assert finding["known"] is None
     assert Path(finding["files"][0]).read_text().count("@f") == 1
@@ -52,18 +52,14 @@ def test_a_verifier_that_takes_anything_is_found_and_shrunk(tmp_path):
     as_json("conformance", "--toolchain", faulty, *options, status=1)
 
 
-@without(tool_rules.retypes_alloca)
-def test_an_error_in_the_library_that_is_a_crash_in_opt_is_a_finding(monkeypatch):
-    entrant = Entrant.of(examine(llvm.toolchain(22)), Limits())
-    plan = Plan.of([entrant], Limits(), areas=["types"], seed=1, strict=False, cases=None)
+@pytest.mark.parametrize("name", [22, "llvmlite"])
+def test_a_library_ends_as_opt_does_on_a_module_that_its_passes_broke(name):
     (text,) = tool_rules.retypes_alloca.reproducer.inputs
-    scenario = Given("verify", text)
-    monkeypatch.setattr(tasks, "shrunk", lambda _area, scenario, *_: scenario)
-    with closing(entrant.runner(Limits())) as runner:
-        observer = AREA.observer([runner], False)
-        ((seen, _),) = observer.check([observer.predict(scenario)], programs=False)
-    confirmed, _ = tasks.investigate(plan, tasks.Conflict("types", seen, scenario, 1), None)
-    assert (seen.kind, confirmed.kind) == ("mismatch", "crash")
+    toolchain = find_toolchain(name) if name == "llvmlite" else llvm.toolchain(name)
+    optimising = Invocation("opt", (("a.ll", text),), ("-O2",))
+    with closing(Entrant.of(examine(toolchain), Limits()).runner(Limits())) as runner:
+        endings = [runner.run([optimising], programs=each)[0].ending for each in (False, True)]
+    assert endings == ["crash", "crash"]
 
 
 @pytest.mark.parametrize("earlier", ["{ i32 }", "[2 x { { i32 }, i8 }]"])
@@ -73,8 +69,9 @@ def test_a_crash_of_the_c_api_alone_is_no_conflict(earlier):
     link = Invocation("llvm-link", list(zip(("a.ll", "b.ll"), texts, strict=True)))
     with closing(Entrant.of(examine(llvm.toolchain(22)), Limits()).runner(Limits())) as runner:
         endings = [runner.run([link], programs=each)[0].ending for each in (False, True)]
-        observer = AREA.observer([runner], False)
-        assert list(observer.check([observer.predict(Given("link", *texts))], programs=False)) == []
+        observer = observer_for(replace(AREA, case=lambda case: case), [runner], False)
+        candidate = observer.predict(generated("types/given", "link", texts))
+        assert list(observer.check([candidate], programs=False)) == []
     assert endings == ["crash", "ok"]
 
 
@@ -83,8 +80,3 @@ def test_llvmlite_is_spoken_of_only_where_it_runs(tmp_path):
         results = Path(campaign(name, tmp_path / name, "--cases", 1)["results"])
         notes = read_results(results).header["notes"]
         assert any("llvmlite" in note for note in notes) == (name == "llvmlite")
-
-
-class Given:
-    def __init__(self, command, *texts):
-        self.case = lambda: generated("types/given", command, texts)

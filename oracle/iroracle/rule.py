@@ -57,18 +57,13 @@ class Asserts(Exception):
 
 
 class Crashes(Exception):
-    """From a deviation: the tool dies.
-
-    With `or_hangs` it may never end instead, and with `or_says` it may give an error that this
-    pattern finds. No other ending shows the deviation.
-    """
+    """From a deviation: the tool dies. With `or_hangs` it may never end instead."""
 
     ending: Ending = "crash"
 
-    def __init__(self, why: str, *, or_hangs: bool = False, or_says: str | None = None) -> None:
+    def __init__(self, why: str, *, or_hangs: bool = False) -> None:
         super().__init__(why)
         self.or_hangs = or_hangs
-        self.or_says = or_says
 
 
 class Erratic(Crashes):

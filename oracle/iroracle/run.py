@@ -212,7 +212,7 @@ class Run:
             self.undefined.append(Remark(deviation.rules[0], str(fault), self.place))
             if isinstance(fault, Crashes):
                 # Its traceback would tie this run into a cycle.
-                self.fault = type(fault)(str(fault), or_hangs=fault.or_hangs, or_says=fault.or_says)
+                self.fault = type(fault)(str(fault), or_hangs=fault.or_hangs)
                 raise
             return fault.answer
 

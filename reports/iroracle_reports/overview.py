@@ -156,5 +156,5 @@ class Overview:
 
 
 def is_erratic(case: CaseRecord) -> bool:
-    """A deviation has the tool read the wrong memory, so any result is accepted."""
+    """A deviation has the tool read the wrong memory, so one value cannot be checked."""
     return "expected" in case and case["expected"]["outcome"] == "undefined"

@@ -3,7 +3,7 @@ from pathlib import Path
 
 from iroracle.dialect import Dialect
 from iroracle_conformance.documented import read_case
-from iroracle_conformance.judge import oracle_disagrees
+from iroracle_conformance.stated import oracle_disagrees
 from iroracle_reports.reference import reference_pages
 
 DOCS = Path(__file__).parents[2] / "docs"

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
+from iroracle_toolchains.llvmlite_pipelines import can_run
 from iroracle_toolchains.toolchain import Invocation, Limits, Output
 from iroracle_toolchains.worker import Worker, worker_command
 
@@ -14,6 +15,7 @@ BACKEND = ("llvmlite_backend", NAME)
 class Embedded:
     name = NAME
     location = "embedded"
+    vendor = None
     hides_link_warnings = True
 
     def __init__(self, limits: Limits) -> None:
@@ -28,6 +30,13 @@ class Embedded:
     def command_line(self, program: str) -> list[str] | None:
         is_known = program in ("llvm-link", "opt", "llvm-as", "lli")
         return [*worker_command(*BACKEND), program] if is_known else None
+
+    def lacks(self, invocation: Invocation) -> str | None:
+        if not self.command_line(invocation.program):
+            return f"the toolchain has no {invocation.program}"
+        if invocation.options and not can_run(invocation.options[-1]):
+            return "llvmlite lacks one of the passes"
+        return None
 
     def run(self, invocation: Invocation) -> Output:
         with self._worker() as worker:

@@ -10,9 +10,9 @@ from iroracle_toolchains.worker_main import Answer, Files
 _HANDLER = ctypes.CFUNCTYPE(None, c_void_p, c_void_p)
 _SEVERITIES = ("error", "warning", "remark", "note")
 _RETURN_STATUS = 2
-# The result, then the parameters.
 # llvm-link runs it once more on each input. The C API has no name for it.
 _UPGRADE_DEBUG_INFO = "_ZN4llvm16UpgradeDebugInfoERNS_6ModuleE"
+# The result, then the parameters.
 _SIGNATURES: dict[str, tuple[Any, ...]] = {
     "LLVMContextCreate": (c_void_p,),
     "LLVMContextDispose": (None, c_void_p),
@@ -60,20 +60,19 @@ class Backend:
             if program == "llvm-link"
             else self._parse(context, *files[0])
         )
-        is_ok = module and self.verify(module) and self.transform(module, options)
-        printed = ""
-        if is_ok and program == "llvm-as":
+        ending, printed = "error", ""
+        if module and self.verify(module):
+            ending = self.transform(module, options) if options else "ok"
+        if ending == "ok" and program == "llvm-as":
             printed = self._bitcode(module)
-        elif is_ok:
+        elif ending == "ok":
             printed = self.take(llvm.LLVMPrintModuleToString(module))
         llvm.LLVMContextDispose(context)
-        return "ok" if is_ok else "error", printed, "".join(self.said)
+        return ending, printed, "".join(self.said)
 
-    def transform(self, module: int, options: Sequence[str]) -> bool:
-        """For a backend that runs passes."""
-        if options:
-            raise ValueError(f"this backend cannot act out {options[0]}")
-        return True
+    def transform(self, module: int, options: Sequence[str]) -> str:
+        """For a backend that runs passes. It gives the ending."""
+        raise ValueError(f"this backend cannot act out {options[0]}")
 
     def verify(self, module: int) -> bool:
         is_broken = self.llvm.LLVMVerifyModule(module, _RETURN_STATUS, byref(self._message))

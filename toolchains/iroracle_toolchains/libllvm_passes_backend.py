@@ -53,19 +53,21 @@ class Backend(libllvm_backend.Backend):
         llvm.LLVMContextDispose(context)
         return "ok", printed, ""
 
-    def transform(self, module: int, options: Sequence[str]) -> bool:
-        if not options:
-            return True
+    def transform(self, module: int, options: Sequence[str]) -> str:
         llvm = self.llvm
         *settings, pipeline = options
         self._set(settings)
         # LLVM's own handler prints just the remarks that were asked for, as opt does.
         no_handler = type(self._handler)()
         llvm.LLVMContextSetDiagnosticHandler(llvm.LLVMGetModuleContext(module), no_handler, None)
-        passes = pipeline.removeprefix("-passes=").encode()
+        passes = (
+            "default<O2>" if pipeline == "-O2" else pipeline.removeprefix("-passes=")
+        ).encode()
         if error := llvm.LLVMRunPasses(module, passes, None, self._builder_options):
             self.said.append(llvm.LLVMGetErrorMessage(error).decode())
-        return not error and self.verify(module)
+            return "error"
+        # opt aborts on a module that its passes broke.
+        return "ok" if self.verify(module) else "crash"
 
     def _set(self, settings: list[str]) -> None:
         """LLVM's options are global, and can be given once."""

@@ -49,6 +49,11 @@ class Backend:
             return llvmlite_passes.execute(linked)
         if options:
             llvmlite_passes.transform(linked, options)
+            try:
+                linked.verify()
+            except RuntimeError as error:
+                # opt aborts on a module that its passes broke.
+                return "crash", "", f"{error}\n"
         if program == "llvm-as":
             return "ok", linked.as_bitcode().decode("utf-8", "surrogateescape"), ""
         return "ok", str(linked), ""

@@ -1,26 +1,14 @@
 """The passes that llvmlite can run, and lli acted out with its JIT. Only a worker imports this."""
 
 import ctypes
-import re
 from collections.abc import Sequence
 from functools import cache
 
 import llvmlite.binding as llvm
 
+from iroracle_toolchains.llvmlite_pipelines import ADDERS, O2, passes_in
 from iroracle_toolchains.worker_main import Answer
 
-_ADDERS = {
-    "loop-simplify": "add_loop_simplify_pass",
-    "lcssa": "add_lcssa_pass",
-    "loop-unroll": "add_loop_unroll_pass",
-    "loop-unroll-and-jam": "add_loop_unroll_and_jam_pass",
-    "loop-rotate": "add_loop_rotate_pass",
-    "jump-threading": "add_jump_threading_pass",
-    "simplifycfg": "add_simplify_cfg_pass",
-    "ipsccp": "add_ipsccp_pass",
-    "globaldce": "add_global_dead_code_eliminate_pass",
-}
-_ADAPTORS = ("function", "loop")
 _set_once = cache(llvm.set_option)
 
 
@@ -30,15 +18,12 @@ def transform(module: llvm.ModuleRef, options: Sequence[str]) -> None:
     for setting in settings:
         _set_once("opt", setting)
     builder = llvm.create_pass_builder(_machine(2), llvm.create_pipeline_tuning_options(2))
-    if pipeline == "-O2":
+    if pipeline in O2:
         builder.getModulePassManager().run(module, builder)
         return
     manager = llvm.create_new_module_pass_manager()
-    for name in re.findall(r"[-\w]+", pipeline.removeprefix("-passes=")):
-        if name in _ADDERS:
-            getattr(manager, _ADDERS[name])()
-        elif name not in _ADAPTORS:
-            raise ValueError(f"llvmlite cannot act out opt {name}")
+    for name in passes_in(pipeline):
+        getattr(manager, ADDERS[name])()
     manager.run(module, builder)
 
 

@@ -1,9 +1,16 @@
 """What every toolchain offers."""
 
-from collections.abc import Sequence
 from typing import Literal, NamedTuple, Protocol
 
-Ending = Literal["ok", "error", "crash", "timeout"]
+Ending = Literal["ok", "error", "crash", "timeout", "unstarted"]
+"""`unstarted` is a program that the system could not load, as when a library is missing."""
+HAPPENED: dict[Ending, str] = {
+    "ok": "succeeded",
+    "error": "failed",
+    "crash": "crashed",
+    "timeout": "timed out",
+    "unstarted": "could not start",
+}
 
 
 class ToolchainError(Exception):
@@ -24,8 +31,12 @@ class Invocation(NamedTuple):
     """
 
     program: str
-    files: Sequence[tuple[str, str]]
+    files: tuple[tuple[str, str], ...]
     options: tuple[str, ...] = ()
+
+    @property
+    def arguments(self) -> list[str]:
+        return [*self.options, *(name for name, _ in self.files)]
 
 
 class Output(NamedTuple):
@@ -43,6 +54,10 @@ class Toolchain(Protocol):
     def version(self) -> str: ...
 
     @property
+    def vendor(self) -> str | None:
+        """Its own name for itself, if that is not upstream's or a plain rebuild's."""
+
+    @property
     def location(self) -> str: ...
 
     @property
@@ -50,6 +65,9 @@ class Toolchain(Protocol):
 
     def command_line(self, program: str) -> list[str] | None:
         """The words that go before the file names; None if the program is missing."""
+
+    def lacks(self, invocation: Invocation) -> str | None:
+        """Why it cannot run this, if it cannot."""
 
     def run(self, invocation: Invocation) -> Output:
         """Safe to call from several threads."""

@@ -59,7 +59,7 @@ class Library:
     def _run(
         self, program: str, files: Sequence[bytes], options: tuple[str, ...] = ()
     ) -> list[Output]:
-        batch = [Invocation(program, [("", each.decode("latin-1"))], options) for each in files]
+        batch = [Invocation(program, (("", each.decode("latin-1")),), options) for each in files]
         return self._started().run(batch) if batch else []
 
 

@@ -4,19 +4,22 @@ import hashlib
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from importlib.resources import files
 from pathlib import Path
 from string import Template
 from textwrap import wrap
 
 from iroracle.catalogue import DEVIATIONS
-from iroracle.dialect import Dialect
+from iroracle.dialect import PROPOSALS, Dialect
+from iroracle.prediction import F, Prediction
+from iroracle_conformance.areas import experiment_for
 from iroracle_conformance.case import Case
-from iroracle_conformance.execution import ABSENT
-from iroracle_conformance.judge import absent_proposal, judging_of
-from iroracle_conformance.lit.script import Script
+from iroracle_conformance.experiment import ABSENT, Experiment
+from iroracle_conformance.lit.script import PRINTED_A_MODULE, Script, Step, command_of, files_of
 from iroracle_conformance.lit.writing import programs_needed, suite_test
+from iroracle_conformance.observation import S
+from iroracle_conformance.stated import absent_proposal
 from iroracle_grammar.strings import to_bytes
 
 CONFIG = "lit.cfg.py"
@@ -58,17 +61,39 @@ def export(cases: Sequence[Case], dialect: Dialect, folder: Path) -> Exported:
 
 
 def _script(case: Case, dialect: Dialect) -> Script | str:
-    if proposal := absent_proposal(case, dialect):
-        return f"they need --with {proposal}"
-    script = judging_of(case.area).script(case, dialect)
+    proposal = absent_proposal(case, dialect)
+    experiment = experiment_for(case)
+    built = ABSENT.format(proposal) if proposal else experiment.predict(case, dialect)
+    if isinstance(built, str):
+        needed = (each for each in PROPOSALS if built == ABSENT.format(each))
+        return next((f"they need --with {each}" for each in needed), built)
+    script = script_for(case, experiment, built.documented if built.deviations else built)
+    if isinstance(script, str):
+        return script
+    fails = experiment.fails_script(built) if built.deviations else False
     shown = DEVIATIONS.get(case.id.partition("/deviation/")[2])
-    if isinstance(script, str) and script == ABSENT.format(case.area):
-        return f"they need --with {case.area}"
-    is_due = shown and shown.applies_to(dialect)
-    if is_due and not isinstance(script, str) and not script.deviations:
+    if fails is not False:
+        ids = [each.id for each in built.deviations]
+        return script._replace(deviations=ids, is_certain=bool(fails))
+    if shown and shown.applies_to(dialect):
         # It would pass, and so say that the deviation is gone.
         return "they reproduce a deviation that FileCheck cannot see"
     return script
+
+
+def script_for(case: Case, experiment: Experiment[F, S], expected: Prediction[F]) -> Script | str:
+    """Where no words are known for an error, the test runs the case's control too."""
+    script = experiment.script(case, expected)
+    errors = [each.rule for each in expected.run.reports if each.rule.severity == "error"]
+    is_known = expected.ending != "error" or all(each.recognised_by for each in errors)
+    if isinstance(script, str) or is_known:
+        return script
+    dialect = replace(expected.run.dialect, strict=False)
+    control = next(c for c in experiment.controls(case, close=True) if experiment.valid(c, dialect))
+    renamed = tuple((f"control-{name}", text) for name, text in control.inputs)
+    given = experiment.invocation(case, expected)._replace(files=renamed)
+    accepted = Step(command_of(given), stdout=[PRINTED_A_MODULE])
+    return Script([*script.files, *files_of(given)], [accepted, *script.steps])
 
 
 def _path(id: str, taken: set[str]) -> str:

@@ -1,12 +1,18 @@
 """What an area says of a case so that it can become a lit test."""
 
 import re
-from collections.abc import Sequence
+import shlex
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from iroracle import Source
+from iroracle.rule import AnyRule
+from iroracle_toolchains.toolchain import Invocation
 
 NO_CRASH = "-NOT: {{PLEASE submit a bug report|Stack dump|#0 0x}}"
+PRINTED_A_MODULE = ": ModuleID"
+A_NUMBER = ": {{^-?[0-9]+$}}"
+_POSIX = {"(?:": "(", r"\w": "[[:alnum:]_]", r"\d": "[0-9]", r"\S": "[^ ]", r"\b": ""}
 _SPECIAL = re.compile(r"\{\{+|\[\[+|(?<=[A-Z]{3}):|(?<=END)\.")
 
 
@@ -23,8 +29,6 @@ class Step(NamedTuple):
 
 
 class Script(NamedTuple):
-    """The steps check what the documents require, and as built where they are silent."""
-
     files: Sequence[Source]
     steps: Sequence[Step]
     deviations: Sequence[str] = ()
@@ -36,3 +40,26 @@ class Script(NamedTuple):
 def literal(text: str) -> str:
     """A FileCheck pattern for just this text, in which lit finds no keyword."""
     return _SPECIAL.sub(lambda found: "{{" + f"[{found[0][0]}]" * len(found[0]) + "}}", text)
+
+
+def command_of(invocation: Invocation) -> str:
+    prints_text = invocation.program in ("llvm-link", "opt")
+    return shlex.join([invocation.program, *["-S"] * prints_text, *invocation.arguments])
+
+
+def files_of(invocation: Invocation) -> list[Source]:
+    return list(map(Source._make, invocation.files))
+
+
+def recognising(rules: Iterable[AnyRule]) -> str:
+    """A FileCheck pattern, in POSIX's syntax, for the diagnostic of any of these rules."""
+    pattern = "|".join(dict.fromkeys(rule.recognised_by or "." for rule in rules))
+    for ours, posix in _POSIX.items():
+        pattern = pattern.replace(ours, posix)
+    return "{{(" + pattern + ")}}"
+
+
+def refusal(invocation: Invocation, rules: Iterable[AnyRule]) -> Script:
+    """For a tool that must give the error of one of these rules."""
+    said = [f": {recognising(rules)}"]
+    return Script(files_of(invocation), [Step(command_of(invocation), succeeds=False, stderr=said)])

@@ -1,8 +1,10 @@
 """What stock passes do to the attribute, of which they know nothing."""
 
 from iroracle.implements import rules
+from iroracle.implements.analysis import Analysis
 from iroracle.implements.model import Entity
-from iroracle.rule import hazard, verifying
+from iroracle.rule import AnyDeviation, hazard, verifying
+from iroracle.run import Run
 
 _LOCAL = """; iroracle: pass=O2
 declare i32 @spec(i32)
@@ -28,3 +30,11 @@ def local_signature_changes(function: Entity, specification: Entity | None) -> b
     """Hazard: -O2 gives a local function `fastcc` and removes what it does not need of its
     signature, but leaves the attribute. Listing it in `@llvm.compiler.used` prevents that."""
     return any(each and each.symbol.is_local for each in (function, specification))
+
+
+def explaining(optimized: Analysis) -> list[AnyDeviation]:
+    """The hazards that leave an implementation with another signature than its specification's."""
+    run, left = Run(optimized.run.dialect), optimized.units[0].entities
+    pairs = ((each, left.get(each.implements or "")) for each in optimized.stated)
+    is_met = any(run.risk(local_signature_changes, *pair) for pair in pairs)
+    return [local_signature_changes] if is_met else []

@@ -6,10 +6,12 @@ so a hazard is no fault of a toolchain, unless that toolchain has the proposal.
 
 from typing import Literal, NamedTuple
 
-from iroracle.regions import structure_rules
+from iroracle.dialect import Dialect
+from iroracle.regions import PROPOSAL, structure_rules
 from iroracle.regions.examples import DIE, FLAG, REST, Step, branch, program, region, work
 from iroracle.regions.vocabulary import GUARDS, enforced
-from iroracle.rule import Reproducer, hazard
+from iroracle.rule import AnyDeviation, Reproducer, hazard
+from iroracle.run import Run
 from iroracle.sources import langref
 
 HOISTING = "simplifycfg-hoisting"
@@ -59,7 +61,19 @@ _NEVER_TAKEN = program(branch((region(),)), setting="pass=instcombine").replace(
 def threading_duplicates(damage: Damage) -> bool:
     """Hazard: jump-threading copies a block whose branch a predecessor decides, so an exit in it
     becomes two. `convergent` or `noduplicate` prevents it."""
-    return damage.by == "jump-threading" and damage.guards.isdisjoint(GUARDS)
+    is_copied = damage.by == "jump-threading" and damage.effect == "duplicates"
+    return is_copied and damage.guards.isdisjoint(GUARDS)
+
+
+@hazard(
+    "jump-threading-deletes-exit",
+    of=structure_rules.has_exit,
+    reproducer=_after("jump-threading", branch((), (region(Step("assert")),), on=2)),
+)
+def threading_deletes(damage: Damage) -> bool:
+    """Hazard: jump-threading deletes a block that it finds dead, so a region whose other paths
+    never return is left without its exit. No attribute prevents it."""
+    return damage.by == "jump-threading" and damage.effect == "deletes"
 
 
 @hazard(
@@ -130,8 +144,9 @@ def pipeline_damages(damage: Damage) -> bool:
     return damage.by == O2
 
 
-HAZARDS = (
+_HAZARDS = (
     threading_duplicates,
+    threading_deletes,
     folding_duplicates,
     hoisting_fuses,
     dead_exit_goes,
@@ -139,3 +154,9 @@ HAZARDS = (
     unrolling_shares,
     pipeline_damages,
 )
+
+
+def explaining(damage: Damage) -> list[AnyDeviation]:
+    """The hazards that do such damage."""
+    run = Run(Dialect(release=damage.release, proposals=frozenset({PROPOSAL})))
+    return [each for each in _HAZARDS if run.risk(each, damage)]

@@ -12,13 +12,15 @@ USAGE = "https://llvm.org/docs/AMDGPUUsage.html#target-id"
 BUNDLER = "https://clang.llvm.org/docs/ClangOffloadBundler.html#target-id"
 _DROPS_UNKNOWN_SINCE = 21
 Verdict = Literal["ok", "error"] | None
+_NO_PART = "Can't find bundles"
+_INVALID = f"invalid target ID|unsupported HIP gpu architecture|{_NO_PART}"
 
 
 def asking(question: str) -> Reproducer:
     return Reproducer("target-id", (question,))
 
 
-@rule("target-id.amdgpu.syntax", source=BUNDLER)
+@rule("target-id.amdgpu.syntax", source=BUNDLER, error=_INVALID)
 def is_well_formed(id: TargetId) -> Complaint | None:
     """After the processor, each feature is a colon, a name, and `+` or `-`, and comes only once."""
     seen = set()
@@ -40,7 +42,7 @@ def drops_trailing_colon(id: TargetId) -> TargetId | None:
     return id._replace(features=id.features[:-1]) if is_trailing else None
 
 
-@rule("target-id.amdgpu.processor", source=USAGE)
+@rule("target-id.amdgpu.processor", source=USAGE, error=_INVALID)
 def processor_is_known(id: TargetId, release: int) -> Complaint | None:
     """The processor is one that the release knows, by its name or by an alias."""
     known = PROCESSORS.get(id.processor)
@@ -53,7 +55,7 @@ def processor_is_known(id: TargetId, release: int) -> Complaint | None:
     return None
 
 
-@rule("target-id.amdgpu.features", source=USAGE)
+@rule("target-id.amdgpu.features", source=USAGE, error=_INVALID)
 def features_are_supported(id: TargetId) -> Complaint | None:
     """An ID sets only `sramecc` and `xnack`, and only where its processor has them."""
     supported = PROCESSORS[id.processor].features if id.processor in PROCESSORS else ()
@@ -70,7 +72,7 @@ def canonical(id: TargetId) -> TargetId:
     return TargetId(primary_name(id.processor), tuple(sorted(id.features)))
 
 
-@rule("target-id.amdgpu.merge", source=BUNDLER)
+@rule("target-id.amdgpu.merge", source=BUNDLER, error="incompatible (mach|sramecc|xnack)")
 def can_be_linked(first: TargetId, second: TargetId) -> Complaint | None:
     """Code links if it is for one processor and no feature is both on and off. A feature that an ID
     leaves out may be either, so the result sets every feature that any of them sets."""
@@ -83,7 +85,7 @@ def can_be_linked(first: TargetId, second: TargetId) -> Complaint | None:
     return None
 
 
-@rule("target-id.amdgpu.compatible", source=BUNDLER)
+@rule("target-id.amdgpu.compatible", source=BUNDLER, error=_NO_PART)
 def runs_on(code: TargetId, device: TargetId) -> Complaint | None:
     """Code suits a device with its processor, if the device sets each feature that the code sets,
     and sets it alike."""
@@ -219,7 +221,7 @@ def bundler_knows_no_family(_: bool | None, _code: TargetId, _device: TargetId) 
     """The bundler does not pick generic code for a processor of its family."""
 
 
-@rule("target-id.amdgpu.bundle", source=BUNDLER)
+@rule("target-id.amdgpu.bundle", source=BUNDLER, error="invalid offload arch combinations")
 def sets_same_features(ids: Sequence[TargetId]) -> Complaint | None:
     """In one bundle, a feature is set by all the IDs of a processor or by none."""
     return _unless_alike(ids, lambda first, other: first == other)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from iroracle.dialect import since
 from iroracle.rule import (
+    Asserts,
     Complaint,
     Crashes,
     Reproducer,
@@ -28,7 +29,7 @@ MERGES_BY_NAME = range(FIRST_RELEASE, 21)
 OR = ", or "
 _STRUCT = "%S = type { i32 }\n"
 _TAKES_STRUCT = function(parameters='target("acme.buffer", %S) %x')
-_BECOMES_VECTOR = (20, 21)
+BECOMES_VECTOR = (20, 21)
 
 
 class Printed(NamedTuple):
@@ -60,7 +61,7 @@ def cannot_be_rebuilt(answer: Type, written: Type, remapped: Type, release: int)
     it has met before. It crashes; 20 and 21 instead turn the type into a vector, silently."""
     if remapped.opaque == written.opaque:
         return answer
-    effect = "turns it into a vector" if release in _BECOMES_VECTOR else "crashes"
+    effect = "turns it into a vector" if release in BECOMES_VECTOR else "crashes"
     raise Crashes(f"the linker must replace a parameter of a target type, and {effect}")
 
 
@@ -196,7 +197,9 @@ def folds_to_zero(answer: str, printed: Printed) -> str:
     """A target type that has no `zeroinitializer` gets one when opt folds a read from a zero
     aggregate or from zeroed memory. The same release rejects that, as text and as bitcode, and a
     build with assertions aborts."""
-    return _also(answer, "invalid type for null constant") if printed.may_fold_to_zero else answer
+    if printed.may_fold_to_zero:
+        raise Asserts("opt may fold a zero", _also(answer, "invalid type for null constant"))
+    return answer
 
 
 def _also(answer: str, refusal: str) -> str:

@@ -1,7 +1,9 @@
-"""Module flags: the generated cases, and their judging."""
+"""Module flags: its cases and its experiment."""
 
 from iroracle_conformance.areas import Area
+from iroracle_conformance.areas.flags.experiment import FLAGS
 from iroracle_conformance.areas.flags.generated import cases
-from iroracle_conformance.areas.flags.judging import JUDGING
 
-AREA = Area(package=__name__, generate=cases, judging=JUDGING)
+AREA = Area(
+    package=__name__, generate=cases, experiments={"link": FLAGS, "verify": FLAGS}, parts=("flags",)
+)

@@ -1,34 +1,21 @@
 """Reads back what a tool made of the flags."""
 
-from typing import NamedTuple
-
-from iroracle import InputError
 from iroracle.dialect import Dialect
 from iroracle.flags.model import FlagModule, Target
 from iroracle.rule import Command
-from iroracle_conformance.messages import Message, read_messages
+from iroracle_conformance.observation import Observation, observed
 from iroracle_grammar.module import Module
-from iroracle_toolchains.toolchain import Output
+from iroracle_toolchains.toolchain import Invocation, Output
 
-PROGRAMS: dict[Command, str] = {"link": "llvm-link", "verify": "opt"}
-
-
-class Observation(NamedTuple):
-    output: Output
-    messages: tuple[Message, ...]
-    module: FlagModule | None
-    unreadable: str = ""
+AREAS = ("flags", "target-id")
+"""Those that have rules about flags."""
 
 
-def observe(output: Output, dialect: Dialect) -> Observation:
-    messages = read_messages(output.stderr)
-    if output.ending != "ok":
-        return Observation(output, messages, None)
-    try:
-        printed = Module(output.stdout, name="its output", release=dialect.release)
-        return Observation(output, messages, FlagModule.read(printed, dialect))
-    except InputError as error:
-        return Observation(output, messages, None, str(error))
+def observe(invocation: Invocation, output: Output, dialect: Dialect) -> Observation[FlagModule]:
+    def read(text: str) -> FlagModule:
+        return FlagModule.read(Module(text, name="its output", release=dialect.release), dialect)
+
+    return observed(invocation, output, read)
 
 
 def comparable(command: Command, module: FlagModule) -> FlagModule:

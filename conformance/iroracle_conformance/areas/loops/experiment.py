@@ -1,72 +1,175 @@
-"""Takes modules through one toolchain's opt, and executes them before and after."""
+"""Takes a module through opt, reads its loops back, and executes it before and after."""
 
-import shlex
-from collections.abc import Sequence
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from iroracle import Source
+from iroracle.api import verify_in
 from iroracle.dialect import Dialect
+from iroracle.loops.examples import Level, nest
 from iroracle.loops.nests import LoopModule
-from iroracle.loops.setting import O2
-from iroracle_conformance.areas.loops import running
-from iroracle_conformance.areas.loops.reading import Observation, observe
-from iroracle_conformance.execution import MAIN, Bench, spare_jit
+from iroracle.loops.plan import Plan
+from iroracle.loops.prediction import LoopFacts, predict
+from iroracle.loops.setting import O2, ONLY_WHEN_FORCED
+from iroracle.loops.vocabulary import PROPOSAL
+from iroracle.prediction import Prediction
+from iroracle.run import Report
+from iroracle_conformance.areas.loops import comparing, running, scripting
+from iroracle_conformance.areas.loops.reading import Transformed, transformed
+from iroracle_conformance.bench import MAIN, Bench, Steps
+from iroracle_conformance.case import Case, numbered
+from iroracle_conformance.experiment import ABSENT, Answer, Difference, Experiment
+from iroracle_conformance.lit.script import Script
+from iroracle_conformance.observation import Observation, observed
 from iroracle_grammar.module import Module
-from iroracle_toolchains.toolchain import Invocation, Output
+from iroracle_toolchains.toolchain import Invocation
+
+Expected = Prediction[LoopFacts]
+_ATTACHMENT = re.compile(r", !llvm\.(?:loop|access\.group) !\d+")
 
 
-def read_case(source: Source, dialect: Dialect) -> LoopModule:
-    """A module that names no passes goes through `-O2`."""
-    loops = LoopModule.read(Module(source.text, name=source.name, release=dialect.release))
-    if loops.setting.passes is None:
-        loops.setting = loops.setting._replace(passes=(O2,))
-    return loops
+def _read(case: Case, dialect: Dialect) -> LoopModule:
+    name, text = case.inputs[0]
+    return LoopModule.read(Module(text, name=name, release=dialect.release))
 
 
-class Experiment(Bench):
-    def obstacle(self, loops: LoopModule) -> str | None:
-        if self._is_llvmlite and not running.ON_LLVMLITE.issuperset(loops.setting.passes or ()):
-            return "llvmlite runs only unrolling, unroll-and-jam and -O2"
-        return self.lacks("opt")
+def _invocation(expected: Expected, *, warns: bool = True) -> Invocation:
+    loops = expected.facts.loops
+    options = running.opt_options(loops.setting.passes or (), expected.run.release, warns=warns)
+    return Invocation("opt", ((running.FILE, loops.module.index.text),), options)
 
-    def observe(self, modules: Sequence[LoopModule]) -> list[Observation]:
-        outputs = self._run([self.invocation(each) for each in modules])
-        pairs = [self._executions(*each) for each in zip(modules, outputs, strict=True)]
-        programs = [each for pair in pairs for each in pair]
-        results = dict(zip(programs, self.results(programs), strict=True))
-        return [
-            observe(given, output, warns=self.warns(given))._replace(
-                results=(results[pair[0]], results[pair[1]]) if pair else None
-            )
-            for given, output, pair in zip(modules, outputs, pairs, strict=True)
-        ]
 
-    def warns(self, loops: LoopModule) -> bool:
-        """llvmlite has the pass that warns of leftovers only inside `-O2`."""
-        return not self._is_llvmlite or loops.setting.passes == (O2,)
+def _warns(expected: Expected, bench: Bench) -> bool:
+    """llvmlite has the pass that warns of leftovers only inside `-O2`."""
+    return not bench.toolchain.lacks(_invocation(expected))
 
-    def invocation(self, loops: LoopModule) -> Invocation:
-        passes = loops.setting.passes or ()
-        options = running.opt_options(passes, self.dialect.release, warns=self.warns(loops))
-        return Invocation("opt", [(running.FILE, loops.module.index.text)], options)
 
-    def replay(self, loops: LoopModule, *, executes: bool) -> tuple[list[Source], list[str]]:
-        """The files, and the shell commands that show what opt does and both results."""
+class Loops(Experiment[LoopFacts, Transformed]):
+    areas = ("loops",)
+    lit_sees = ("result",)
+
+    def answer(self, case: Case, dialect: Dialect) -> Answer:
+        if case.command == "verify":
+            result = verify_in(case.inputs[0], dialect)
+            return Answer(result.outcome, result.diagnostics, {"loops": (), "final_order": ()})
+        prediction = predict(_read(case, dialect), dialect)
+        plan = Plan.of(prediction)
+        planned = [loop for each in plan.nests for loop in each.loops]
+        parts = {
+            "loops": tuple(f"{loop.header} {each}" for loop in planned for each in loop.results),
+            "final_order": tuple(header for each in plan.nests for header in each.final_order),
+            "disabled": tuple(
+                f"{loop.header} {name}"
+                for loop in planned
+                for name, mode in loop.requests.items()
+                if mode == "disabled"
+            ),
+            "result": ("the same",) if prediction.facts.keeps_result else ("another",),
+        }
+        return Answer(plan.outcome, plan.diagnostics, parts)
+
+    def predict(self, case: Case, dialect: Dialect) -> Expected | str:
+        """A module that names no passes goes through `-O2`."""
+        loops = _read(case, dialect)
+        if loops.setting.passes is None:
+            loops.setting = loops.setting._replace(passes=(O2,))
+        if ONLY_WHEN_FORCED in (loops.setting.passes or ()) and PROPOSAL not in dialect.proposals:
+            return ABSENT.format(PROPOSAL)
+        return predict(loops, dialect)
+
+    def controls(self, case: Case, *, close: bool) -> Iterator[Case]:
+        """A close one has the same text, but attaches none of it to a loop."""
+        if close:
+            yield case.edited(lambda text: _ATTACHMENT.sub("", text))
+        passes = _read(case, Dialect()).setting.passes
+        yield replace(
+            case, inputs=numbered([nest(",".join((O2,) if passes is None else passes), Level())])
+        )
+
+    def due(self, expected: Expected, bench: Bench) -> list[Report]:
+        """The other reports are of faults that LLVM overlooks."""
+        return [each for each in expected.run.reports if each.rule.recognised_by]
+
+    def invocation(self, case: Case, expected: Expected) -> Invocation:
+        return _invocation(expected)
+
+    def action(self, case: Case, expected: Expected) -> str:
+        return "opt"
+
+    def obstacle(self, case: Case, expected: Expected, bench: Bench) -> str | None:
+        return bench.toolchain.lacks(_invocation(expected, warns=False))
+
+    def observe(
+        self, case: Case, expected: Expected, bench: Bench
+    ) -> Steps[Observation[Transformed]]:
+        loops, warns = expected.facts.loops, _warns(expected, bench)
+        invocation = _invocation(expected, warns=warns)
+        output = yield invocation
+        actual = observed(
+            invocation, output, lambda text: transformed(loops, text, output.stderr, warns=warns)
+        )
         text = loops.module.index.text
-        words = [*(self._toolchain.command_line("opt") or ()), *self.invocation(loops).options]
-        opt = shlex.join([*words, running.FILE])
-        driver = running.driver(text)
-        if not driver or not executes:
-            return [Source(running.FILE, text)], [opt]
-        lli = (self._toolchain if self._has_lli else spare_jit()).command_line("lli") or ()
-        runs = [
-            f"cat {name} driver.ll > run.ll && {shlex.join([*lli, 'run.ll'])}"
-            for name in (running.FILE, "after.ll")
-        ]
-        files = [Source(running.FILE, text), Source("driver.ll", driver + MAIN)]
-        return files, [f"{opt} > after.ll", *runs]
+        if actual.facts is None or not (driver := running.driver(text)):
+            return actual
+        before = yield from bench.execute(running.execution(text, driver))
+        after = yield from bench.execute(running.execution(output.stdout, driver))
+        return actual._replace(facts=actual.facts._replace(results=(before, after)))
 
-    def _executions(self, given: LoopModule, output: Output) -> tuple[str, ...]:
-        text = given.module.index.text
-        if output.ending != "ok" or not (driver := running.driver(text)):
-            return ()
-        return running.execution(text, driver), running.execution(output.stdout, driver)
+    def unseen(self, case: Case, expected: Expected, bench: Bench) -> str | None:
+        is_due = expected.ending == "ok" and not expected.run.undefined and expected.facts.warnings
+        is_unseen = is_due and not _warns(expected, bench)
+        return f"{bench.toolchain.name} warns of leftovers only at -O2" if is_unseen else None
+
+    def differences(self, expected: Expected, facts: Transformed) -> Iterator[Difference]:
+        return comparing.differences(expected, facts)
+
+    def nearest(
+        self,
+        built: Expected,
+        facts: Transformed | None,
+        differing: Callable[[Expected], list[Difference]],
+    ) -> Expected:
+        return comparing.nearest(built, facts, differing) if facts else built
+
+    def predictable(
+        self, built: Expected, actual: Observation[Transformed]
+    ) -> tuple[Expected, Observation[Transformed]] | None:
+        """A pass that misreads a hint may make any loops of the nest, but not wrong code."""
+        if built.ending != "erratic" or not actual.facts:
+            return None
+        facts = actual.facts._replace(loops=None, remarks=frozenset(), warnings=None)
+        return replace(built, ending="ok"), actual._replace(facts=facts)
+
+    def expected_text(self, expected: Expected) -> str:
+        slots = expected.facts.slots
+        lines = [f"; {slot.loop.header} {each.text()}" for slot in slots for each in slot.versions]
+        result = "the same result" if expected.facts.keeps_result else "perhaps another result"
+        return "\n".join([*lines, f"; {result}"])
+
+    def observed_text(self, expected: Expected, facts: Transformed) -> str:
+        lines = [f"; {each.text()}" for each in dict.fromkeys(facts.loops or ())]
+        if facts.results:
+            lines.append("; the result before: {}, and after: {}".format(*facts.results))
+        return "\n".join(lines)
+
+    def replay(
+        self, expected: Expected, actual: Observation[Transformed], bench: Bench
+    ) -> tuple[list[Source], list[str]]:
+        """If the results differ, it prints both."""
+        files, commands = super().replay(expected, actual, bench)
+        if not actual.facts or len(set(actual.facts.results or ())) < 2:
+            return files, commands
+        lli = bench.shell(Invocation("lli", (("run.ll", ""),)))
+        runs = [f"cat {name} driver.ll > run.ll && {lli}" for name in (running.FILE, "after.ll")]
+        driver = Source("driver.ll", f"{running.driver(files[0].text)}{MAIN}")
+        return [*files, driver], [f"{commands[0]} > after.ll", *runs]
+
+    def script(self, case: Case, expected: Expected) -> Script:
+        return scripting.script(_invocation(expected), expected)
+
+    def fails_script(self, built: Expected) -> bool | None:
+        return scripting.fails_script(built)
+
+
+LOOPS = Loops()

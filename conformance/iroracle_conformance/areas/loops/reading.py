@@ -12,7 +12,6 @@ from iroracle.loops.model import Part
 from iroracle.loops.nests import LoopModule, WrittenLoop
 from iroracle.loops.pipeline_rules import PARTICIPLES
 from iroracle_grammar.module import Module
-from iroracle_toolchains.toolchain import Output
 
 _MARKER = re.compile(
     rf"= xor (?:<(?:vscale x )?(\d+) x i32>|i32) [^\n]*?[ (]{FIRST_MARKER // 100}(\d)(\d)\b"
@@ -49,41 +48,30 @@ class Seen(NamedTuple):
         return f"{self.header or '?'}{part}: {self.copies} copies, width {self.width} [{listed}]"
 
 
-class Observation(NamedTuple):
-    output: Output
-    loops: tuple[Seen, ...] | None = None
+class Transformed(NamedTuple):
+    loops: tuple[Seen, ...] | None
     """None if nothing in the input tells its loops apart."""
-    is_ordered: bool = False
+    is_ordered: bool
     """They are the input's loops, outermost first."""
-    remarks: frozenset[str] = frozenset()
+    remarks: frozenset[str]
     """The transformations that say they were made."""
-    warnings: frozenset[str] | None = frozenset()
+    warnings: frozenset[str] | None
     """None if the toolchain cannot give them."""
     results: tuple[str, str] | None = None
     """Of executing the input and the output."""
-    unreadable: str = ""
-
-    @property
-    def has_other_result(self) -> bool:
-        return self.results is not None and self.results[0] != self.results[1]
 
 
-def observe(given: LoopModule, output: Output, *, warns: bool = True) -> Observation:
+def transformed(given: LoopModule, stdout: str, stderr: str, *, warns: bool = True) -> Transformed:
     names = list(_REMARKS)
-    remarks = (names[(each.lastindex or 1) - 1] for each in _REMARK.finditer(output.stderr))
-    warned = frozenset(_WARNED.get(each, each) for each in _WARNING.findall(output.stderr))
-    said = Observation(output, remarks=frozenset(remarks), warnings=warned if warns else None)
-    if output.ending != "ok":
-        return said
-    try:
-        printed = _read(output.stdout, given.module.release)
-        if markers := _MARKER.findall(given.module.index.text):
-            is_split = any(statement != "0" for _, _, statement in markers)
-            return said._replace(loops=tuple(_by_markers(printed, is_split)))
-        if all(name.startswith("interchange") for name in given.setting.passes or ("",)):
-            return said._replace(loops=tuple(_by_bounds(given, printed)), is_ordered=True)
-    except InputError as error:
-        return said._replace(unreadable=str(error))
+    remarks = frozenset(names[(each.lastindex or 1) - 1] for each in _REMARK.finditer(stderr))
+    warned = frozenset(_WARNED.get(each, each) for each in _WARNING.findall(stderr))
+    said = Transformed(None, False, remarks, warned if warns else None)
+    printed = _read(stdout, given.module.release)
+    if markers := _MARKER.findall(given.module.index.text):
+        is_split = any(statement != "0" for _, _, statement in markers)
+        return said._replace(loops=tuple(_by_markers(printed, is_split)))
+    if all(name.startswith("interchange") for name in given.setting.passes or ("",)):
+        return said._replace(loops=tuple(_by_bounds(given, printed)), is_ordered=True)
     return said
 
 

@@ -6,7 +6,6 @@ import re
 from iroracle.loops.setting import O2, ONLY_WHEN_FORCED
 
 FILE = "nest.ll"
-ON_LLVMLITE = frozenset({"unroll", "unroll-and-jam", O2})
 _PASSES = {
     "interchange": "loop(loop-interchange)",
     ONLY_WHEN_FORCED: "loop(loop-interchange)",

@@ -1,21 +1,28 @@
 """A loop case as a lit test. It checks what FileCheck can see without finding the loops."""
 
-import shlex
 from collections import Counter
 from typing import NamedTuple
 
 from iroracle import Source
-from iroracle.dialect import Dialect
 from iroracle.loops.examples import FIRST_MARKER, HEADERS
-from iroracle.loops.pipeline_rules import PARTICIPLES, one_at_a_time
-from iroracle.loops.prediction import LoopFacts, predict
+from iroracle.loops.pipeline_rules import PARTICIPLES
+from iroracle.loops.prediction import LoopFacts
 from iroracle.loops.vocabulary import PREFIX
 from iroracle.prediction import Prediction
 from iroracle_conformance.areas.loops import running
-from iroracle_conformance.areas.loops.experiment import read_case
-from iroracle_conformance.case import Case
-from iroracle_conformance.execution import MAIN
-from iroracle_conformance.lit.script import Script, Step, literal
+from iroracle_conformance.areas.loops.comparing import is_open
+from iroracle_conformance.bench import MAIN
+from iroracle_conformance.lit.script import (
+    A_NUMBER,
+    PRINTED_A_MODULE,
+    Script,
+    Step,
+    command_of,
+    files_of,
+    literal,
+    refusal,
+)
+from iroracle_toolchains.toolchain import Invocation
 
 _OUTPUT = "%t.ll"
 _MOST_ALTERNATIVES = 500
@@ -41,7 +48,7 @@ class Sight(NamedTuple):
         if prediction.ending != "ok":
             return cls(prediction.ending)
         keeps_result = prediction.facts.keeps_result
-        if any(remark.rule is one_at_a_time for remark in prediction.run.unspecified):
+        if is_open(prediction):
             return cls("ok", keeps_result=keeps_result)
         names: set[str] = set()
         copies: Counter[int] = Counter()
@@ -83,24 +90,29 @@ def _may_stand(name: str, prediction: Prediction[LoopFacts]) -> bool:
     return any(name in text for text in (*texts, prediction.facts.loops.module.index.text))
 
 
-def script(case: Case, dialect: Dialect) -> Script:
-    loops = read_case(case.inputs[0], dialect)
-    built = predict(loops, dialect)
-    wanted = _certain(built.documented)
-    text = loops.module.index.text
-    options = running.opt_options(loops.setting.passes or (), dialect.release)
-    opt = shlex.join(["opt", "-S", *options, running.FILE])
-    files, steps = [Source(running.FILE, text)], list(_steps(opt, wanted))
-    if wanted.keeps_result and (driver := running.driver(text)):
+def script(invocation: Invocation, expected: Prediction[LoopFacts]) -> Script:
+    wanted, files = _certain(expected), files_of(invocation)
+    if wanted.ending != "ok":
+        reports = (each for each in expected.run.reports if each.rule.severity == "error")
+        return refusal(invocation, (each.rule for each in reports if each.rule.recognised_by))
+    steps = _steps(command_of(invocation), wanted)
+    if wanted.keeps_result and (driver := running.driver(files[0].text)):
         files.append(Source("driver.ll", driver + MAIN))
         for name, module in (("before", running.FILE), ("after", _OUTPUT)):
             steps.append(Step(f"cat {module} driver.ll | lli > %t.{name}"))
-        steps.append(Step("diff %t.before %t.after"))
-    if _passes(built, wanted):
-        return Script(files, steps)
-    met = built.run.met
-    blamed = [each for each in met if _passes(built.fixing([each]), wanted)] or met
-    return Script(files, steps, [each.id for each in blamed], _must_fail(built, wanted))
+        steps += [Step("cat %t.before", stdout=[A_NUMBER]), Step("diff %t.before %t.after")]
+    return Script(files, steps)
+
+
+def fails_script(built: Prediction[LoopFacts]) -> bool | None:
+    wanted = _certain(built.documented)
+    if built.ending != wanted.ending:
+        return None if built.ending == "erratic" else True
+    seen = _certain(built)
+    if not built.run.undefined and wanted.shared_with(seen) == wanted:
+        return False
+    names = (wanted.names & seen.absent, wanted.absent & seen.names)
+    return any((*names, wanted.warned & seen.unwarned, wanted.unwarned & seen.warned)) or None
 
 
 def _certain(prediction: Prediction[LoopFacts]) -> Sight:
@@ -112,33 +124,13 @@ def _certain(prediction: Prediction[LoopFacts]) -> Sight:
     return sight
 
 
-def _passes(built: Prediction[LoopFacts], wanted: Sight) -> bool:
-    if built.run.undefined or built.ending != wanted.ending:
-        return False
-    return wanted.shared_with(_certain(built)) == wanted
-
-
-def _must_fail(built: Prediction[LoopFacts], wanted: Sight) -> bool:
-    if built.ending != wanted.ending:
-        return built.ending != "erratic"
-    seen = _certain(built)
-    names = (wanted.names & seen.absent, wanted.absent & seen.names)
-    return any((*names, wanted.warned & seen.unwarned, wanted.unwarned & seen.warned))
-
-
-def as_string(name: str) -> str:
-    """An attribute's name as opt prints it."""
-    return f"!{name}" if name[0] == '"' else f'!"{PREFIX}{name}"'
-
-
 def _spelt(name: str) -> str:
-    return literal(as_string(name))
+    """An attribute's name as opt prints it."""
+    return literal(f"!{name}" if name[0] == '"' else f'!"{PREFIX}{name}"')
 
 
 def _steps(opt: str, sight: Sight) -> list[Step]:
-    if sight.ending != "ok":
-        return [Step(opt, succeeds=False)]
-    printed = [f"-DAG: {_spelt(each)}" for each in sorted(sight.names)]
+    printed = [PRINTED_A_MODULE, *(f"-DAG: {_spelt(each)}" for each in sorted(sight.names))]
     printed += [f"-DAG: {at}" for at, times in sorted(sight.copies) for _ in range(times)]
     steps = [Step(f"{opt} > {_OUTPUT} 2> %t.said"), Step(f"cat {_OUTPUT}", stdout=printed)]
     absent = [f"-NOT: {_spelt(each)}" for each in sorted(sight.absent)]

@@ -1,10 +1,10 @@
-"""Region annotations: the generated cases, their judging, and the probe for the proposal."""
+"""Region annotations: its cases, its experiment, and the probe for the proposal."""
 
 from iroracle.regions import PROPOSAL
 from iroracle.regions.examples import program, region, work
 from iroracle_conformance.areas import Area
+from iroracle_conformance.areas.regions.experiment import REGIONS
 from iroracle_conformance.areas.regions.generated import cases
-from iroracle_conformance.areas.regions.judging import JUDGING
 from iroracle_toolchains.toolchain import Invocation, Toolchain
 
 
@@ -14,10 +14,18 @@ def _probe(toolchain: Toolchain) -> bool:
     unended = "".join(each for each in sound.splitlines(True) if "(token %" not in each)
 
     def ending(text: str) -> str:
-        return toolchain.run(Invocation("opt", [("probe.ll", text)])).ending
+        return toolchain.run(Invocation("opt", (("probe.ll", text),))).ending
 
     has_opt = toolchain.command_line("opt") is not None
     return has_opt and ending(unended) == "error" and ending(sound) == "ok"
 
 
-AREA = Area(package=__name__, generate=cases, proposal=PROPOSAL, probe=_probe, judging=JUDGING)
+AREA = Area(
+    package=__name__,
+    generate=cases,
+    proposal=PROPOSAL,
+    probe=_probe,
+    is_about_stock=True,
+    experiments=dict.fromkeys(("regions", "verify", "link", "apply"), REGIONS),
+    parts=("tree", "calls", "promised"),
+)

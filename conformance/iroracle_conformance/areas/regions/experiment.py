@@ -1,134 +1,149 @@
-"""Takes cases through one toolchain. A case's command and its comment say how."""
+"""Takes a module with regions through a toolchain, and executes its markers before and after."""
 
-from __future__ import annotations
-
-from collections.abc import Sequence
+import re
+from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import replace
-from typing import NamedTuple
 
-from iroracle import InputError, Source, apply_regions
+from iroracle import InputError, Source
 from iroracle.dialect import Dialect
+from iroracle.prediction import Prediction
 from iroracle.regions import PROPOSAL
-from iroracle.regions.analysis import Analysis
+from iroracle.regions.examples import program, region, work
 from iroracle.regions.pass_rules import O2
-from iroracle.rule import AnyDeviation
-from iroracle_conformance.areas.regions import passes, reading
+from iroracle.regions.tree import RegionTree
+from iroracle.transforms import regions as rewriting
+from iroracle_conformance.areas.regions import comparing, planning, reading
+from iroracle_conformance.areas.regions.comparing import Left
+from iroracle_conformance.areas.regions.planning import CONVERT, STRIP, RegionFacts
 from iroracle_conformance.areas.regions.tracing import Marks, can_run, executable
-from iroracle_conformance.case import Case
-from iroracle_conformance.execution import ABSENT, Bench
+from iroracle_conformance.bench import Bench, Steps
+from iroracle_conformance.case import Case, numbered
+from iroracle_conformance.experiment import ABSENT, REFUSED, Answer, Difference, Experiment
+from iroracle_conformance.lit import script as lit
+from iroracle_conformance.lit.script import Script, Step
+from iroracle_conformance.observation import Observation, compiled, observed
 from iroracle_grammar.settings import settings
-from iroracle_toolchains.toolchain import Invocation, Output
+from iroracle_toolchains.toolchain import Invocation
 
-CONVERT, STRIP = "convert", "strip"
-
-
-class Task(NamedTuple):
-    action: str
-    """A pass, `convert`, `strip`, `link`, or `verify`, which runs no pass."""
-    before: Sequence[Analysis]
-    invocation: Invocation
-
-    @property
-    def errors(self) -> list[str]:
-        """The rules by which the toolchain must refuse the input."""
-        is_given = self.action not in (CONVERT, STRIP)
-        return [id for each in self.before for id in reading.errors(each) if is_given]
-
-    @property
-    def steps(self) -> list[Invocation]:
-        """A stripped module is compiled too."""
-        return [
-            self.invocation,
-            *[self.invocation._replace(program="llc")] * (self.action == STRIP),
-        ]
-
-    @property
-    def deviations(self) -> list[AnyDeviation]:
-        """Those without which the toolchain would refuse the input."""
-        met = {each for module in self.before for each in module.run.deviations}
-        return [] if self.errors else sorted(met, key=lambda each: each.id)
+Expected = Prediction[RegionFacts]
+_PLAIN_NAME = re.compile(r"[\w. ]+", re.ASCII)
 
 
-class Observation(NamedTuple):
-    output: Output
-    after: Analysis | None = None
-    traces: tuple[str, str] | None = None
-    """A hash of the markers that ran, before and after."""
+class Regions(Experiment[RegionFacts, Left]):
+    areas = (PROPOSAL,)
+
+    def answer(self, case: Case, dialect: Dialect) -> Answer:
+        modules = [reading.read(each, dialect) for each in case.inputs]
+        trees = list(map(RegionTree.of, modules))
+        parts = {
+            "tree": tuple(line for tree in trees for line in _outline(tree)),
+            "promised": tuple(comparing.promises(modules).values()),
+        }
+        if case.command != "apply":
+            outcome = next((each.outcome for each in trees if each.outcome != "ok"), "ok")
+            return Answer(outcome, [each for tree in trees for each in tree.diagnostics], parts)
+        is_stripped = STRIP in settings(case.inputs[0].text)
+        applied = (rewriting.stripped if is_stripped else rewriting.to_token_form)(modules[0])
+        lines = (" ".join(each.split()) for each in (applied.text or "").splitlines())
+        parts["calls"] = tuple(each for each in lines if "call " in each)
+        return Answer(applied.outcome, applied.diagnostics, parts)
+
+    def predict(self, case: Case, dialect: Dialect) -> Expected | str:
+        expected = planning.predict(case, dialect)
+        if expected.ending == "ok":
+            return expected
+        if case.command == "apply":
+            return REFUSED
+        is_enforced = any(each.refused_by for each in expected.facts.before)
+        return expected if is_enforced or PROPOSAL in dialect.proposals else ABSENT.format(PROPOSAL)
+
+    def controls(self, case: Case, *, close: bool) -> Iterator[Case]:
+        """No edit mends every broken region, so it is always one sound region in each module."""
+        names = (f"f{number}" for number in range(len(case.inputs)))
+        yield replace(case, inputs=numbered(program(region(work()), name=each) for each in names))
+
+    def rules(self, case: Case, expected: Expected) -> set[str]:
+        if expected.ending == "error" or expected.facts.action == "verify":
+            return {*case.rules, *(each.rule.id for each in expected.run.reports)}
+        return {*case.rules, *comparing.promises(expected.facts.before)}
+
+    def invocation(self, case: Case, expected: Expected) -> Invocation:
+        return expected.facts.invocation
+
+    def action(self, case: Case, expected: Expected) -> str:
+        """The ways of running simplifycfg have their hazards in common."""
+        return re.sub("-(hoist|sink)ing", "", expected.facts.action)
+
+    def observe(self, case: Case, expected: Expected, bench: Bench) -> Steps[Observation[Left]]:
+        _, action, before, invocation = expected.facts
+        actual = observed(
+            invocation,
+            (yield invocation),
+            lambda text: Left(reading.read(Source("its output", text), bench.dialect)),
+        )
+        if actual.facts is None or action == "verify":
+            return actual
+        left = actual.facts
+        if not left.after.refused_by and can_run(before):
+            marks: Marks = "none" if action == STRIP else "names" if action == CONVERT else "all"
+            first = yield from bench.execute(executable(before, marks))
+            left = Left(
+                left.after, (first, (yield from bench.execute(executable([left.after], marks))))
+            )
+        compiling = invocation._replace(program="llc")
+        if action != STRIP or bench.toolchain.lacks(compiling):
+            return actual._replace(facts=left)
+        return compiled(compiling, (yield compiling), left)._replace(
+            invocations=(invocation, compiling)
+        )
+
+    def differences(self, expected: Expected, facts: Left) -> Iterator[Difference]:
+        return comparing.differences(expected, facts)
+
+    def culprit(self, expected: Expected, bench: Bench) -> Steps[Difference | None]:
+        _, action, before, invocation = expected.facts
+        options = ("-print-after-all", "-print-module-scope", *invocation.options)
+        # Only the program prints between passes.
+        if action == O2 and not bench.toolchain.hides_link_warnings:
+            dumps = (yield invocation._replace(options=options)).stderr
+            with suppress(InputError):
+                if found := reading.culprit(dumps, bench.dialect):
+                    return comparing.blamed(found[0], found[1] or before[0], found[2])
+        return None
+
+    def expected_text(self, expected: Expected) -> str:
+        is_stripped = expected.facts.action == STRIP
+        return "" if is_stripped else "\n".join(reading.shapes(expected.facts.before))
+
+    def observed_text(self, expected: Expected, facts: Left) -> str:
+        lines = reading.shapes([facts.after])
+        lines += (f"; breaks {id}" for id in reading.errors(facts.after))
+        return "\n".join([*lines, *["; runs other markers"] * bool(comparing.other_trace(facts))])
+
+    def script(self, case: Case, expected: Expected) -> Script | str:
+        _, action, before, invocation = expected.facts
+        if expected.ending == "error":
+            return lit.refusal(invocation, (each.rule for each in expected.run.reports))
+        if action not in ("verify", CONVERT, STRIP):
+            return "it takes executing the markers, and the dominators of what the tool prints"
+        stated = (c.name for m in before for r in m.regions for c in (r.directive, *r.clauses))
+        names = filter(_PLAIN_NAME.fullmatch, dict.fromkeys(stated)) if action != STRIP else ()
+        checks = [lit.PRINTED_A_MODULE, *(f'-DAG: "{lit.literal(name)}' for name in names)]
+        steps = [Step(lit.command_of(invocation), stdout=checks)]
+        if action == STRIP:
+            steps.append(Step(f"llc {invocation.files[0][0]} -o -", stdout=[": .text"]))
+        return Script(lit.files_of(invocation), steps)
 
 
-def read_pass(source: Source) -> str | None:
-    name = settings(source.text).get("pass")
-    if name is not None and name not in passes.PASSES:
-        raise InputError(source.name, None, f"pass={name}: choose from {', '.join(passes.PASSES)}")
-    return name
+REGIONS = Regions()
 
 
-def plan(case: Case, dialect: Dialect, *, is_llvmlite: bool = False) -> Task | str:
-    """Text says why no such toolchain can be asked."""
-    dialect = replace(dialect, strict=False)
-    before = [reading.read(each, dialect) for each in case.inputs]
-    first, release = case.inputs[0], dialect.release
-    if case.command == "apply":
-        strip = STRIP in settings(first.text)
-        text = apply_regions(first, llvm=release, strip=strip).text
-        if text is None:
-            return "the reference transformation refuses it, so there is nothing to run"
-        return Task(STRIP if strip else CONVERT, before, Invocation("opt", [(first.name, text)]))
-    program = "llvm-link" if case.command == "link" else "opt"
-    task = Task("link" if program != "opt" else "verify", before, Invocation(program, case.inputs))
-    if task.errors and PROPOSAL not in dialect.proposals:
-        return task if any(each.refused_by for each in before) else ABSENT.format(PROPOSAL)
-    if task.errors or case.command == "link" or not (name := read_pass(first)):
-        return task
-    if is_llvmlite and name not in passes.ON_LLVMLITE:
-        return f"llvmlite runs only {', '.join(sorted(passes.ON_LLVMLITE))}"
-    options = passes.opt_options(name, release, is_llvmlite=is_llvmlite)
-    return Task(name, before, Invocation("opt", case.inputs, options))
-
-
-class Experiment(Bench):
-    def plan(self, case: Case) -> Task | str:
-        task = plan(case, self.dialect, is_llvmlite=self._is_llvmlite)
-        return task if isinstance(task, str) else self.lacks(task.invocation.program) or task
-
-    def observe(self, tasks: Sequence[Task]) -> list[Observation]:
-        outputs = self._run([each.invocation for each in tasks])
-        seen = [self._read(*each) for each in zip(tasks, outputs, strict=True)]
-        pairs = [_programs(task, each.after) for task, each in zip(tasks, seen, strict=True)]
-        results = iter(self.results([text for pair in pairs for text in pair]))
-        return [
-            each._replace(traces=(next(results), next(results))) if pair else each
-            for each, pair in zip(seen, pairs, strict=True)
-        ]
-
-    def compile(self, task: Task) -> Output | None:
-        """What llc makes of a stripped module. None if there is no llc."""
-        if task.action != STRIP or self.lacks("llc"):
-            return None
-        return self._toolchain.run(task.steps[-1])
-
-    def culprit(self, task: Task) -> tuple[str, Analysis | None, Analysis] | None:
-        """Which pass of the pipeline does the damage."""
-        if task.action != O2 or self._is_llvmlite:
-            return None
-        options = ("-print-after-all", "-print-module-scope", *task.invocation.options)
-        try:
-            dumps = self._toolchain.run(task.invocation._replace(options=options)).stderr
-            return reading.culprit(dumps, self.dialect)
-        except InputError:
-            return None
-
-    def _read(self, task: Task, output: Output) -> Observation:
-        if output.ending != "ok" or task.errors:
-            return Observation(output)
-        try:
-            return Observation(output, reading.read(Source("output", output.stdout), self.dialect))
-        except InputError as error:
-            return Observation(output._replace(stderr=f"cannot read its {error}"))
-
-
-def _programs(task: Task, after: Analysis | None) -> tuple[str, ...]:
-    if not after or task.action == "verify" or after.refused_by or not can_run(task.before):
-        return ()
-    marks: Marks = "none" if task.action == STRIP else "names" if task.action == CONVERT else "all"
-    return executable(task.before, marks), executable([after], marks)
+def _outline(tree: RegionTree) -> Iterator[str]:
+    for depth, each in tree.walk():
+        stated = [(each.directive, each.operands)]
+        stated += ((clause.name, clause.operands) for clause in each.clauses)
+        words = (
+            f"{name}({', '.join(operands)})" if operands else name for name, operands in stated
+        )
+        yield "  " * (depth - 1) + " | ".join(words)

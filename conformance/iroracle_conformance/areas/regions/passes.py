@@ -22,9 +22,6 @@ _PIPELINES = {
     O2: "default<O2>",
 }
 PASSES = tuple(_PIPELINES)
-ON_LLVMLITE = frozenset(
-    {"jump-threading", "simplifycfg", "loop-rotate", "loop-unroll", "ipsccp", O2}
-)
 # Until then the new pass manager lacks some of the passes and their parameters.
 _LEGACY_UNTIL = 12
 _LEGACY = {
@@ -34,9 +31,9 @@ _LEGACY = {
 }
 
 
-def opt_options(name: str, release: int, *, is_llvmlite: bool = False) -> tuple[str, ...]:
+def opt_options(name: str, release: int) -> tuple[str, ...]:
     if release > _LEGACY_UNTIL:
-        return ("-O2" if name == O2 and is_llvmlite else f"-passes={_PIPELINES[name]}",)
+        return (f"-passes={_PIPELINES[name]}",)
     # LLVM 11 always hoists.
     hoists = ("-hoist-common-insts",) if name == HOISTING and release == _LEGACY_UNTIL else ()
     return (*_LEGACY.get(name, (f"-{name}",)), *hoists)

@@ -1,10 +1,11 @@
-"""Target IDs: the generated cases, their judging, and the probe for the proposal."""
+"""Target IDs: its cases, its experiments, and the probe for the proposal."""
 
 from iroracle.flags.examples import module
 from iroracle.target_id.rules import PROPOSAL, with_id
 from iroracle_conformance.areas import Area
+from iroracle_conformance.areas.flags.experiment import FLAGS
+from iroracle_conformance.areas.target_id.experiment import QUESTIONS
 from iroracle_conformance.areas.target_id.generated import GFX90A, cases
-from iroracle_conformance.areas.target_id.judging import JUDGING
 from iroracle_conformance.case import numbered
 from iroracle_toolchains.toolchain import Invocation, Toolchain
 
@@ -19,4 +20,11 @@ def _probe(toolchain: Toolchain) -> bool:
     return "MergeTargetID" in toolchain.run(Invocation("llvm-link", wrong_key)).stderr
 
 
-AREA = Area(package=__name__, generate=cases, proposal=PROPOSAL, probe=_probe, judging=JUDGING)
+AREA = Area(
+    package=__name__,
+    generate=cases,
+    proposal=PROPOSAL,
+    probe=_probe,
+    experiments={"link": FLAGS, "verify": FLAGS, "target-id": QUESTIONS},
+    parts=("flags", "id"),
+)

@@ -1,9 +1,9 @@
-"""Target types and `elementtype`: the generated cases, their judging, and the probe."""
+"""Target types and `elementtype`: its cases, its experiment, and the probe."""
 
 from iroracle.types import PROPOSAL
 from iroracle_conformance.areas import Area
+from iroracle_conformance.areas.types.experiment import TYPES
 from iroracle_conformance.areas.types.generated import cases
-from iroracle_conformance.areas.types.judging import JUDGING
 from iroracle_conformance.case import numbered
 from iroracle_toolchains.toolchain import Invocation, Toolchain
 
@@ -15,4 +15,11 @@ def _probe(toolchain: Toolchain) -> bool:
     return output.ending == "ok" and "elementtype(i32)" in output.stdout
 
 
-AREA = Area(package=__name__, generate=cases, proposal=PROPOSAL, probe=_probe, judging=JUDGING)
+AREA = Area(
+    package=__name__,
+    generate=cases,
+    proposal=PROPOSAL,
+    probe=_probe,
+    experiments={"verify": TYPES, "link": TYPES},
+    parts=("types", "printed"),
+)

@@ -1,26 +1,32 @@
-"""Finds the deviation behind a broken law, by checking the same law on the oracle."""
+"""What comes of a broken law: the deviation behind it, and the evidence for it."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from iroracle import Source
-from iroracle.api import read_modules
 from iroracle.dialect import Dialect
-from iroracle.flags.prediction import FlagFacts, as_ir, predict
-from iroracle.prediction import Prediction
-from iroracle_conformance.areas.flags.comparing import predicted_behavior
-from iroracle_fuzz.areas.flags.laws import check_laws, run_checks
+from iroracle.flags.prediction import as_ir
+from iroracle_conformance.areas.flags.experiment import FLAGS
+from iroracle_conformance.bench import Bench, together
+from iroracle_conformance.case import Case, generated
+from iroracle_conformance.judge import Trial, differences, judge
+from iroracle_conformance.lit.script import files_of
+from iroracle_conformance.recording import observed_behavior
+from iroracle_fuzz.area import Evidence, Signature
+from iroracle_fuzz.areas.flags.laws import SUMMARIES, Breach, bitcode_name, check_laws
 from iroracle_fuzz.areas.flags.scenario import LOCALS
+from iroracle_fuzz.evidence import gather
 from iroracle_toolchains.toolchain import Invocation, Output
 
+_HEADER = 'source_filename = "oracle"\n'
 _SYMBOLS = "".join(text for leaf, text in LOCALS.items() if "@" in leaf)
 _MOST_FIXED_AT_ONCE = 3
 
 
-def predict_invocation(invocation: Invocation, dialect: Dialect) -> Prediction[FlagFacts]:
-    inputs = read_modules([Source(*file) for file in invocation.files], dialect)
-    return predict("link" if invocation.program == "llvm-link" else "verify", inputs, dialect)
+def _case(invocation: Invocation) -> Case:
+    is_link = invocation.program == "llvm-link"
+    return generated("flags/fuzz", "link" if is_link else "verify", files_of(invocation))
 
 
 def explain_breach(law: str, files: Sequence[Source], dialect: Dialect) -> str | None:
@@ -30,16 +36,17 @@ def explain_breach(law: str, files: Sequence[Source], dialect: Dialect) -> str |
 
     def is_broken(fixed: Sequence[str]) -> bool:
         def act(invocation: Invocation) -> Output:
-            prediction = predict_invocation(invocation, replace(dialect, fixed=frozenset(fixed)))
+            prediction = FLAGS.predict(_case(invocation), replace(dialect, fixed=frozenset(fixed)))
             met.update(dict.fromkeys(sorted(each.id for each in prediction.run.deviations)))
             if prediction.run.undefined:
                 undefined.extend(each.id for each in prediction.deviations[:1])
             ending = "crash" if prediction.ending == "erratic" else prediction.ending
-            printed = as_ir(prediction.facts.module) + _SYMBOLS if prediction.facts.module else ""
-            return Output(ending, printed, predicted_behavior(prediction)["stderr"])
+            module, reports = prediction.facts.module, prediction.run.reports
+            said = "".join(f"{each.rule.severity}: {each.complaint.message}\n" for each in reports)
+            return Output(ending, _HEADER + as_ir(module) + _SYMBOLS if module else "", said)
 
         check = check_laws(files, dialect, has_assembler=law == "bitcode")
-        (breaches,) = run_checks([check], lambda batch: list(map(act, batch)))
+        (breaches,) = together([check], lambda batch: list(map(act, batch)))
         return any(breach.law == law for breach in breaches)
 
     if not is_broken(()):
@@ -50,3 +57,31 @@ def explain_breach(law: str, files: Sequence[Source], dialect: Dialect) -> str |
             if not is_broken(fixed):
                 return fixed[0]
     return None
+
+
+def law_evidence(signature: Signature, breach: Breach, bench: Bench) -> Evidence:
+    """Its test is of a link of text that the documents would have go otherwise, if one is."""
+    files: dict[str, str] = {}
+    commands, behaviors, trials = [], {}, []
+    for actual in breach.observations:
+        (invocation,) = actual.invocations
+        commands.append(bench.shell(invocation))
+        if invocation.program == "llvm-as":
+            commands[-1] += f" > {bitcode_name(invocation.files[0][0])}"
+            continue
+        # Bitcode stands for the text that was linked first.
+        is_text = invocation.files[0][0].endswith(".ll")
+        case = _case(invocation) if is_text else _case(breach.observations[0].invocations[0])
+        files |= case.inputs
+        trials.append(Trial(case, FLAGS, bench, FLAGS.predict(case, bench.dialect), actual))
+        heading = f"{bench.toolchain.name}, llvm-link {' '.join(invocation.arguments)}"
+        behaviors[heading] = observed_behavior(trials[-1])
+    trial = max(
+        trials, key=lambda t: any(d.is_documented for d in differences(t, t.built.documented))
+    )
+    evidence = gather(signature, trial, bench.alone(judge(trial)), SUMMARIES[breach.law])
+    return evidence._replace(
+        files=list(map(Source._make, files.items())),
+        commands=commands,
+        behaviors={"Expected": evidence.behaviors["Expected"], **behaviors},
+    )

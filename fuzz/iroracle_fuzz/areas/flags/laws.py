@@ -4,7 +4,8 @@ A law says where it applies by looking at the inputs, and never asks the oracle.
 """
 
 from collections import Counter
-from collections.abc import Callable, Generator, Hashable, Sequence
+from collections.abc import Callable, Hashable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from iroracle import Source
@@ -21,11 +22,14 @@ from iroracle.flags.model import (
     FlagModule,
 )
 from iroracle.flags.upgrade_rules import HARDENING
-from iroracle_conformance.areas.flags.reading import Observation, observe
+from iroracle_conformance.areas.flags.reading import AREAS, observe
+from iroracle_conformance.bench import Steps
+from iroracle_conformance.messages import read_messages
+from iroracle_conformance.observation import Observation
 from iroracle_grammar.graph import walk
 from iroracle_grammar.printer import inline
 from iroracle_grammar.values import Int, Metadata, Node
-from iroracle_toolchains.toolchain import Invocation, Output
+from iroracle_toolchains.toolchain import Invocation
 
 SUMMARIES = {
     "order": "The result depends on the order of the modules.",
@@ -36,69 +40,73 @@ SUMMARIES = {
 }
 
 
+Linked = Observation[FlagModule]
+
+
 class Breach(NamedTuple):
     law: str
-    steps: Sequence[tuple[Invocation, Output]]
+    observations: Sequence[Linked]
 
 
-Check = Generator[list[Invocation], list[Output], list[Breach]]
-"""It yields invocations and is sent their outputs, so that many checks can share a batch."""
-
-
-def check_laws(files: Sequence[Source], dialect: Dialect, *, has_assembler: bool) -> Check:
-    def link(*inputs: Source) -> Invocation:
-        return Invocation("llvm-link", inputs)
-
-    def seen(invocation: Invocation) -> Observation:
-        return observe(outputs[invocation], dialect)
-
-    def breach(law: str, *invocations: Invocation) -> None:
-        breaches.append(Breach(law, [(each, outputs[each]) for each in invocations]))
-
+def check_laws(
+    files: Sequence[Source], dialect: Dialect, *, has_assembler: bool
+) -> Steps[list[Breach]]:
+    seen: dict[Invocation, Linked] = {}
     breaches: list[Breach] = []
-    alone = [Invocation("opt", (file,)) for file in files]
-    outputs = dict(zip(alone, (yield alone), strict=True))
-    inputs = [module for module in (seen(each).module for each in alone) if module]
-    if len(inputs) < len(files):
-        return []
+
+    def run(program: str, *inputs: Source) -> Steps[Linked]:
+        if (invocation := Invocation(program, inputs)) not in seen:
+            seen[invocation] = observe(invocation, (yield invocation), dialect)
+        return seen[invocation]
+
+    link = partial(run, "llvm-link")
+    inputs = []
+    for file in files:
+        if not (module := (yield from run("opt", file)).facts):
+            return []
+        inputs.append(module)
     flags = [flag for module in inputs for flag in module.flags or ()]
 
-    whole, backwards, tail = link(*files), link(*files[::-1]), link(*files[1:] or files)
-    own_copy = link(files[0], Source("copy.ll", files[0].text))
-    assembled = [Invocation("llvm-as", (file,)) for file in files if has_assembler]
-    batch = list(dict.fromkeys([whole, backwards, tail, own_copy, *assembled]))
-    outputs |= zip(batch, (yield batch), strict=True)
-    result = seen(whole)
-
-    in_any_order = _order_free_part(flags)
-    if in_any_order and in_any_order(result) != in_any_order(seen(backwards)):
-        breach("order", whole, backwards)
-    if outputs[own_copy].ending != "ok" and _links_with_itself(inputs[0]):
-        breach("own-copy", own_copy)
-    if any(rule.startswith("flags.verify.") for each in result.messages for rule in each.rules):
-        breach("valid-output", whole)
-
-    grouped = link(files[0], Source("rest.ll", outputs[tail].stdout))
-    can_group = len(files) > 2 and outputs[tail].ending == "ok" and _groups_freely(flags)
-    bitcode = [Source(f"{a.files[0][0][:-3]}.bc", outputs[a].stdout) for a in assembled]
-    from_bitcode = link(*bitcode)
-    batch = [grouped] * can_group + [from_bitcode] * bool(bitcode)
-    outputs |= zip(batch, (yield batch), strict=True)
-    if can_group and _content(result) != _content(seen(grouped)):
-        breach("grouping", whole, tail, grouped)
-    if bitcode and _content(result) != _content(seen(from_bitcode)):
-        breach("bitcode", whole, *assembled, from_bitcode)
+    whole = yield from link(*files)
+    if in_any_order := _order_free_part(flags):
+        backwards = yield from link(*files[::-1])
+        if in_any_order(whole) != in_any_order(backwards):
+            breaches.append(Breach("order", [whole, backwards]))
+    if _links_with_itself(inputs[0]):
+        own_copy = yield from link(files[0], Source("copy.ll", files[0].text))
+        if own_copy.output.ending != "ok":
+            breaches.append(Breach("own-copy", [own_copy]))
+    said = read_messages(whole.output.stderr, AREAS)
+    if any(rule.startswith("flags.verify.") for each in said for rule in each.rules):
+        breaches.append(Breach("valid-output", [whole]))
+    if len(files) > 2 and _groups_freely(flags) and (tail := (yield from link(*files[1:]))).facts:
+        grouped = yield from link(files[0], Source("rest.ll", tail.output.stdout))
+        if _content(whole) != _content(grouped):
+            breaches.append(Breach("grouping", [whole, tail, grouped]))
+    if has_assembler:
+        assembled, bitcode = [], []
+        for file in files:
+            invocation = Invocation("llvm-as", (file,))
+            assembled.append(Linked((yield invocation), (invocation,)))
+            bitcode.append(Source(bitcode_name(file.name), assembled[-1].output.stdout))
+        from_bitcode = yield from link(*bitcode)
+        if _content(whole) != _content(from_bitcode):
+            breaches.append(Breach("bitcode", [whole, *assembled, from_bitcode]))
     return breaches
+
+
+def bitcode_name(name: str) -> str:
+    return f"{name.removesuffix('.ll')}.bc"
 
 
 def _spelling(value: Metadata) -> str:
     return inline(value).replace("distinct ", "")
 
 
-def _content(result: Observation) -> Hashable:
-    if not result.module:
+def _content(result: Linked) -> Hashable:
+    if not result.facts:
         return result.output.ending
-    return tuple(_spelling(flag.node) for flag in result.module.flags or ())
+    return tuple(_spelling(flag.node) for flag in result.facts.flags or ())
 
 
 def _by_key(flags: Sequence[Flag]) -> dict[Metadata, list[Flag]]:
@@ -118,7 +126,7 @@ def _required_keys(flags: Sequence[Flag]) -> set[Metadata]:
     return {pair.operands[0] for pair in pairs if isinstance(pair, Node)}
 
 
-def _order_free_part(flags: Sequence[Flag]) -> Callable[[Observation], Hashable] | None:
+def _order_free_part(flags: Sequence[Flag]) -> Callable[[Linked], Hashable] | None:
     """Order may decide between Warnings, the width in a tie, and the order within a list.
 
     None if a Require looks at one of those, since then order may decide success too.
@@ -141,10 +149,10 @@ def _order_free_part(flags: Sequence[Flag]) -> Callable[[Observation], Hashable]
             return frozenset(entries.items() if flag.behavior == APPEND else entries)
         return flag.value.bits if isinstance(flag.value, Int) else _spelling(flag.value)
 
-    def part(result: Observation) -> Hashable:
-        if not result.module:
+    def part(result: Linked) -> Hashable:
+        if not result.facts:
             return result.output.ending
-        kept = (flag for flag in result.module.flags or () if flag.key not in first_wins)
+        kept = (flag for flag in result.facts.flags or () if flag.key not in first_wins)
         return frozenset((flag.behavior, flag.key, value_of(flag)) for flag in kept)
 
     return part
@@ -169,20 +177,3 @@ def _links_with_itself(module: FlagModule) -> bool:
     nodes = [flag.node for flag in flags]
     is_unique = any(each.distinct for each in walk(nodes)) or any("^" in inline(n) for n in nodes)
     return not is_unique and not appended & _required_keys(flags)
-
-
-def run_checks(
-    checks: Sequence[Check], run: Callable[[list[Invocation]], list[Output]]
-) -> list[list[Breach]]:
-    """Advance the checks together, one batch for each round."""
-    breaches: dict[Check, list[Breach]] = {}
-    asking = {check: next(check) for check in checks}
-    while asking:
-        outputs = iter(run([each for batch in asking.values() for each in batch]))
-        asked, asking = asking, {}
-        for check, batch in asked.items():
-            try:
-                asking[check] = check.send([next(outputs) for _ in batch])
-            except StopIteration as end:
-                breaches[check] = end.value
-    return [breaches[check] for check in checks]

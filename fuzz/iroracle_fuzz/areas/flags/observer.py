@@ -1,171 +1,176 @@
-"""Runs scenarios on the toolchains, and finds where they conflict with anything."""
+"""The observer of flags, which is quicker, and also checks laws and compares toolchains."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+import re
+from collections.abc import Sequence
+from typing import Any
 
 from iroracle.catalogue import DEVIATIONS, RULES
 from iroracle.flags.link_rules import loses_globals
 from iroracle.flags.prediction import FlagFacts, as_ir, predict
-from iroracle.flags.triples import is_arm
-from iroracle.flags.upgrade_rules import ARM_UPGRADE_SINCE
 from iroracle.prediction import Prediction
-from iroracle.rule import AnyRule, Command
-from iroracle_conformance.areas.flags.comparing import can_be_hidden
+from iroracle.rule import AnyDeviation, AnyRule
+from iroracle_conformance.areas.flags.experiment import FLAGS, can_be_hidden
 from iroracle_conformance.areas.flags.reading import observe
+from iroracle_conformance.bench import together
+from iroracle_conformance.judge import Trial, judge
 from iroracle_conformance.messages import SUBJECT, without_addresses
-from iroracle_fuzz.area import Evidence, Signature, Trial, apart
-from iroracle_fuzz.areas.flags import signatures
-from iroracle_fuzz.areas.flags.evidence import Step, gather
-from iroracle_fuzz.areas.flags.known import explain_breach
-from iroracle_fuzz.areas.flags.laws import SUMMARIES, Breach, check_laws, run_checks
-from iroracle_fuzz.areas.flags.scenario import Reader, Scenario, sources, text_of
-from iroracle_fuzz.evidence import summary_of
+from iroracle_fuzz.area import Area, Candidate, Evidence, Signature, apart
+from iroracle_fuzz.areas.flags.between import between, both
+from iroracle_fuzz.areas.flags.known import explain_breach, law_evidence
+from iroracle_fuzz.areas.flags.laws import Breach, check_laws
+from iroracle_fuzz.areas.flags.scenario import Reader, Scenario, case_of, sources, text_of
+from iroracle_fuzz.evidence import gather
+from iroracle_fuzz.observing import Found, Observer, Task, judged
 from iroracle_fuzz.runner import Runner
 from iroracle_toolchains import embedded
 from iroracle_toolchains.toolchain import Invocation, Output
 
-Found = Iterator[tuple[Signature, Scenario]]
-Printout = tuple[str, str, str]
+Printout = tuple[str, str | None, str]
 """How a tool ends, the targets and flags that it prints, and its messages."""
+_NAMING = re.compile(r'; ModuleID = .*\nsource_filename = ".*"\n+')
 
 
-class FlagObserver:
-    """A trial keeps only its invocation and what each toolchain should print, which is quick to
-    compare. Whatever does not match to the letter is predicted again and compared in full."""
+class FlagObserver(Observer[Scenario]):
+    """A candidate keeps only its invocation and what each toolchain should print. An output that
+    is just that to the letter is no conflict. Any other goes to the judge."""
 
-    def __init__(self, runners: Sequence[Runner], strict: bool) -> None:
-        self._runners = runners
-        self._strict = strict
-        self._readers = [Reader(runner.dialect) for runner in runners]
-        self._pairs = list(zip(runners, self._readers, strict=True))
+    def __init__(self, area: Area[Scenario], runners: Sequence[Runner], strict: bool) -> None:
+        super().__init__(area, runners, strict)
+        self._readers = {runner: Reader(runner.dialect) for runner in runners}
         self._has_opt = all(runner.has("opt") for runner in runners)
         # A rule whose only effect cannot be seen has not been reached.
         is_blind = all(runner.hidden for runner in runners)
         self._unseen = {rule for id, rule in RULES.items() if is_blind and can_be_hidden(id)}
 
-    def predict(self, scenario: Scenario) -> Trial[Scenario] | None:
+    def task(self, scenario: Scenario, runner: Runner) -> Task:
+        return Task(case_of(scenario), _predict(self._readers[runner], scenario))
+
+    def cause(self, deviation: AnyDeviation) -> str:
+        return deviation.id
+
+    def predict(self, scenario: Scenario) -> Candidate[Scenario] | None:
         if scenario.kind != "link" and not self._has_opt:
             return None
-        printouts = []
+        printouts: list[Printout] = []
         reached: frozenset[AnyRule] = frozenset()
         rationed = None
-        for runner, reader in self._pairs:
+        for runner, reader in self._readers.items():
             prediction = _predict(reader, scenario)
             run = prediction.run
             if run.undefined:
-                if prediction.ending == "erratic" and not self._strict:
+                if not self.is_worth_running(prediction):
                     return None
-                # A crash costs as much as a hundred other cases.
                 rationed = run.undefined[0].why
-            elif loses_globals in run.deviations and _library_may_differ(runner, scenario):
+            elif loses_globals in run.deviations and self.is_in_doubt(
+                case_of(scenario), runner, False
+            ):
                 rationed = "the library may crash on the null that a global leaves"
             reached = reached.union(run.rules)
-            printouts.append(_printout(prediction))
+            is_known = run.undefined or (self.strict and run.deviations)
+            # No output is a text of None, so the judge sees each case that may show a deviation.
+            printouts.append((prediction.ending, None, "") if is_known else _printout(prediction))
         if self._unseen:
             reached -= self._unseen
-        return Trial(scenario, reached, (invocation_of(scenario), printouts), rationed)
+        return Candidate(scenario, reached, (invocation_of(scenario), printouts), rationed)
 
-    def check(self, trials: Sequence[Trial[Scenario]], *, programs: bool) -> Found:
-        for batch in apart(trials):
+    def check(
+        self, candidates: Sequence[Candidate[Scenario]], *, programs: bool
+    ) -> Found[Scenario]:
+        for batch in apart(candidates):
             yield from self._check_batch(batch, programs)
-        for_laws = [trial.scenario for trial in trials if trial.scenario.kind == "laws"]
-        for runner in self._runners:
+        for_laws = [each.scenario for each in candidates if each.scenario.kind == "laws"]
+        for runner in self.runners:
             yield from self._check_laws(runner, for_laws, programs)
 
-    def _check_batch(self, trials: Sequence[Trial[Scenario]], programs: bool) -> Found:
-        batch = [trial.expected[0] for trial in trials]
-        outputs: list[list[Output | None]] = []
-        for which, (runner, reader) in enumerate(self._pairs):
-            outputs.append([])
-            for trial, output in zip(trials, runner.run(batch, programs=programs), strict=True):
-                kept: Output | None = output
-                departure = None
-                if not _is_exactly(trial.expected[1][which], output):
-                    built = _predict(reader, trial.scenario)
-                    kept, departure = _compare(runner, trial, built, output, programs)
-                outputs[which].append(kept)
-                if departure:
-                    yield departure, trial.scenario
-                elif self._strict and kept:
-                    built = _predict(reader, trial.scenario)
-                    for signature in signatures.against_documents(built, kept, runner):
-                        yield signature, trial.scenario
-        for which in range(1, len(self._runners)):
-            pair = (self._runners[0], self._runners[which])
-            for trial, first, other in zip(trials, outputs[0], outputs[which], strict=True):
-                if first and other and first != other:
-                    expected = [_predict(self._readers[n], trial.scenario) for n in (0, which)]
-                    for signature in signatures.between(pair, expected, [first, other]):
-                        yield signature, trial.scenario
+    def _check_batch(self, batch: Sequence[Candidate[Scenario]], programs: bool) -> Found[Scenario]:
+        invocations = [each.expected[0] for each in batch]
+        outputs = [runner.run(invocations, programs=programs) for runner in self.runners]
+        for which, runner in enumerate(self.runners):
+            for candidate, output in zip(batch, outputs[which], strict=True):
+                if not _is_exactly(candidate.expected[1][which], output):
+                    found = self._judge(candidate, runner, output, programs)
+                    yield from ((signature, candidate.scenario) for signature in found)
+        for other, theirs in zip(self.runners[1:], outputs[1:], strict=True):
+            for candidate, first, second in zip(batch, outputs[0], theirs, strict=True):
+                if first != second:
+                    trials = [
+                        self._trial(candidate, runner, output, programs)
+                        for runner, output in ((self.runners[0], first), (other, second))
+                    ]
+                    pair = (self.runners[0], other)
+                    if not any(
+                        self._is_spoilt(*each, programs) for each in zip(trials, pair, strict=True)
+                    ):
+                        yield from ((each, candidate.scenario) for each in between(*trials))
 
-    def _check_laws(self, runner: Runner, scenarios: Sequence[Scenario], programs: bool) -> Found:
+    def _trial(
+        self, candidate: Candidate[Scenario], runner: Runner, output: Output, programs: bool
+    ) -> Trial[FlagFacts, Any]:
+        case, built = self.task(candidate.scenario, runner)
+        actual = observe(candidate.expected[0], output, runner.dialect)
+        return Trial(case, FLAGS, runner.bench(programs=programs), built, actual)
+
+    def _judge(
+        self, candidate: Candidate[Scenario], runner: Runner, output: Output, programs: bool
+    ) -> list[Signature]:
+        trial = self._trial(candidate, runner, output, programs)
+        return self.conflicts(trial, trial.bench.alone(judge(trial)), runner, programs)
+
+    def _is_spoilt(self, trial: Trial[FlagFacts, Any], runner: Runner, programs: bool) -> bool:
+        """The library may have done what the programs would not."""
+        is_in_doubt = self.is_in_doubt(trial.case, runner, programs)
+        return is_in_doubt and bool(trial.bench.alone(judge(trial)).differences)
+
+    def _check_laws(
+        self, runner: Runner, scenarios: Sequence[Scenario], programs: bool
+    ) -> Found[Scenario]:
         for scenario, found in zip(scenarios, _breaches(runner, scenarios, programs), strict=True):
             files = sources(scenario) if found else []
             known = {each.law: explain_breach(each.law, files, runner.dialect) for each in found}
-            if None in known.values() and _library_may_differ(runner, scenario, programs):
+            if None in known.values() and self.is_in_doubt(case_of(scenario), runner, programs):
                 if runner.library != embedded.NAME:
                     yield from self._check_laws(runner, [scenario], True)
                 continue
             for law, deviation in known.items():
-                if self._strict or not deviation:
+                if self.strict or not deviation:
                     yield Signature("law", runner.name, law, deviation), scenario
 
     def evidence(self, scenario: Scenario, signature: Signature) -> Evidence:
-        kind, toolchain, cause, known = signature
-        first = self._runners[0]
-        involved = {each.name: [each] for each in self._runners}
-        involved |= {signatures.both(first, each): [first, each] for each in self._runners}
-        runners = involved[toolchain]
-        invocation = invocation_of(scenario)
-        steps = [Step(r, invocation, r.run([invocation], programs=True)[0]) for r in runners]
-        summary = summary_of(signature, cause)
-        if kind == "law":
-            summary = SUMMARIES[cause]
-            for breach in _breaches(runners[0], [scenario], True)[0]:
-                if breach.law == cause:
-                    steps = [Step(runners[0], *step) for step in breach.steps]
-        elif kind == "difference":
-            changed = DEVIATIONS.get(cause) or RULES.get(cause)
-            summary = f"They differ in {cause}. {changed.summary if changed else ''}".strip()
-        documented = kind == "law" or (kind != "difference" and known is not None)
-        return gather(summary, steps, documented=documented)
+        if signature.kind == "difference":
+            return self._evidence_between(scenario, signature)
+        runner = next(each for each in self.runners if each.name == signature.toolchain)
+        breaches = _breaches(runner, [scenario], True)[0] if signature.kind == "law" else []
+        if breach := next((each for each in breaches if each.law == signature.cause), None):
+            return law_evidence(signature, breach, runner.bench(programs=True))
+        return super().evidence(scenario, signature)
+
+    def _evidence_between(self, scenario: Scenario, signature: Signature) -> Evidence:
+        """The test is that of the first toolchain."""
+        first = self.runners[0]
+        other = next(r for r in self.runners if both(first.name, r.name) == signature.toolchain)
+        changed = DEVIATIONS.get(signature.cause) or RULES.get(signature.cause)
+        summary = f"They differ in {signature.cause}. {changed.summary if changed else ''}".strip()
+        sides = []
+        for runner in (first, other):
+            bench = runner.bench(programs=True)
+            result = bench.alone(judged(self.task(scenario, runner), bench))
+            sides.append(gather(signature._replace(known=None), *result, summary))
+        return sides[0]._replace(
+            commands=[*sides[0].commands, *sides[1].commands],
+            behaviors={
+                r.name: s.behaviors[r.name] for r, s in zip((first, other), sides, strict=True)
+            },
+        )
 
 
 def _predict(reader: Reader, scenario: Scenario) -> Prediction[FlagFacts]:
-    command: Command = "verify" if scenario.kind == "verify" else "link"
-    return predict(command, reader.modules(scenario), reader.dialect)
+    return predict(scenario.command, reader.modules(scenario), reader.dialect)
 
 
-def _compare(
-    runner: Runner,
-    trial: Trial[Scenario],
-    built: Prediction[FlagFacts],
-    output: Output,
-    programs: bool,
-) -> tuple[Output | None, Signature | None]:
-    """The output that counts, if any does, and how it departs from the prediction."""
-    signature = signatures.against_oracle(built, observe(output, runner.dialect), runner)
-    if not signature or not _library_may_differ(runner, trial.scenario, programs):
-        return output, signature
-    if runner.library == embedded.NAME:
-        return None, None
-    return _compare(runner, trial, built, runner.run([trial.expected[0]], programs=True)[0], True)
-
-
-def _library_may_differ(runner: Runner, scenario: Scenario, programs: bool = False) -> bool:
-    """A library starts a new linker for each module, and that runs the ARM upgrade on all that is
-    linked so far. llvm-link does not, so there its word decides."""
-    release = runner.dialect.release
-    is_library = runner.library == embedded.NAME or (runner.library and not programs)
-    if not is_library or release < ARM_UPGRADE_SINCE or scenario.kind == "verify":
-        return False
-    return any(is_arm(module.triple, release) for module in scenario.modules)
-
-
-def succeeds(trial: Trial[Scenario]) -> bool:
+def succeeds(candidate: Candidate[Scenario]) -> bool:
     """Whether it should, on every toolchain."""
-    printouts: list[Printout] = trial.expected[1]
-    return not trial.rationed and all(ending == "ok" for ending, _, _ in printouts)
+    printouts: list[Printout] = candidate.expected[1]
+    return not candidate.rationed and all(ending == "ok" for ending, _, _ in printouts)
 
 
 def invocation_of(scenario: Scenario) -> Invocation:
@@ -175,10 +180,10 @@ def invocation_of(scenario: Scenario) -> Invocation:
 
 def _breaches(runner: Runner, scenarios: Sequence[Scenario], programs: bool) -> list[list[Breach]]:
     has_assembler = bool(scenarios) and runner.has("llvm-as")
-    checks = [
+    checks = (
         check_laws(sources(s), runner.dialect, has_assembler=has_assembler) for s in scenarios
-    ]
-    return run_checks(checks, partial(runner.run, programs=programs))
+    )
+    return together(checks, runner.bench(programs=programs).run)
 
 
 def _printout(prediction: Prediction[FlagFacts]) -> Printout:
@@ -194,11 +199,12 @@ def _printout(prediction: Prediction[FlagFacts]) -> Printout:
 
 def _is_exactly(expected: Printout, output: Output) -> bool:
     ending, stdout, stderr = output
-    # The first two lines name the module.
-    printed = stdout.split("\n", 2)[-1].lstrip("\n")
-    if ending != expected[0] or printed != expected[1]:
+    # Two lines name the module.
+    named = _NAMING.match(stdout)
+    if ending != expected[0] or (ending == "ok" and not named):
         return False
-    return stderr == expected[2] or _tidied(stderr) == expected[2]
+    printed = stdout[named.end() :] if named else stdout
+    return printed == expected[1] and (stderr == expected[2] or _tidied(stderr) == expected[2])
 
 
 def _tidied(stderr: str) -> str:

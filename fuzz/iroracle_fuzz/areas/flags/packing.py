@@ -3,32 +3,35 @@
 from collections.abc import Iterator, Sequence
 from functools import cache
 
-from iroracle_fuzz.area import Observer, Pick, Trial
+from iroracle_fuzz.area import Candidate, Pick
 from iroracle_fuzz.areas.flags import vocabulary as words
 from iroracle_fuzz.areas.flags.generator import flags_for, plain_themes, renamed
 from iroracle_fuzz.areas.flags.observer import succeeds
 from iroracle_fuzz.areas.flags.scenario import Scenario, Sketch, Value
+from iroracle_fuzz.observing import Observer
 
 _MODULE_COUNTS = (2, 3, 2, 4, 3, 5)
 _PACK = 200
 
 
-def pack(pick: Pick, observer: Observer[Scenario], cases: int) -> Iterator[Trial[Scenario]]:
+def pack(pick: Pick, observer: Observer[Scenario], cases: int) -> Iterator[Candidate[Scenario]]:
     """The first error ends a link, so only cases that succeed can share one."""
     for start in range(0, cases, _PACK):
         count = pick(_MODULE_COUNTS)
-        members: list[Trial[Scenario]] = []
+        members: list[Candidate[Scenario]] = []
         while len(members) < min(cases - start, _PACK):
             themes = plain_themes(pick)
             modules = tuple(Sketch(flags_for(pick, themes)) for _ in range(count))
-            trial = observer.predict(Scenario("link", modules))
+            candidate = observer.predict(Scenario("link", modules))
             # A module without flags would not be without them in the pack.
-            if trial and succeeds(trial) and all(module.flags for module in modules):
-                members.append(trial)
+            if candidate and succeeds(candidate) and all(module.flags for module in modules):
+                members.append(candidate)
         yield _packed(observer, members)
 
 
-def _packed(observer: Observer[Scenario], members: Sequence[Trial[Scenario]]) -> Trial[Scenario]:
+def _packed(
+    observer: Observer[Scenario], members: Sequence[Candidate[Scenario]]
+) -> Candidate[Scenario]:
     if len(members) == 1:
         return members[0]
     modules = tuple(
@@ -42,10 +45,10 @@ def _packed(observer: Observer[Scenario], members: Sequence[Trial[Scenario]]) ->
         for column in zip(*(member.scenario.modules for member in members), strict=True)
     )
     # The oracle is asked about the whole pack, so nothing rests on the cases being independent.
-    trial = observer.predict(Scenario("link", modules))
-    assert trial
+    candidate = observer.predict(Scenario("link", modules))
+    assert candidate
     halves = (members[: len(members) // 2], members[len(members) // 2 :])
-    return trial._replace(
+    return candidate._replace(
         cases=len(members), halves=lambda: (_packed(observer, half) for half in halves)
     )
 

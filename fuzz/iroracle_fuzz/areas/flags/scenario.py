@@ -10,6 +10,10 @@ from iroracle import Source
 from iroracle.dialect import Dialect
 from iroracle.flags.debug_info import COMPILE_UNIT
 from iroracle.flags.model import NO_TARGET, Flag, FlagModule, Target
+from iroracle.flags.triples import is_arm
+from iroracle.flags.upgrade_rules import ARM_UPGRADE_SINCE
+from iroracle.rule import Command
+from iroracle_conformance.case import Case, generated
 from iroracle_grammar.module import Module
 from iroracle_grammar.values import Metadata, node
 
@@ -29,6 +33,7 @@ LOCALS = {
     "i32* @v": "@v = external global i32\n",
 }
 _PLAIN_STRING = re.compile(r'!"[-\w. ]*"')
+_TRIPLE = re.compile(r'target triple = "(.*)"')
 _RECENT_MODULES = 16
 NAMES = tuple(f"m{position}.ll" for position in range(16))
 
@@ -48,6 +53,10 @@ class Scenario(NamedTuple):
     modules: tuple[Sketch, ...]
     names: tuple[str, ...] = NAMES
     """A module keeps its name in another order, so that it need not be read again."""
+
+    @property
+    def command(self) -> Command:
+        return "verify" if self.kind == "verify" else "link"
 
 
 def leaves(value: Value) -> Iterator[str]:
@@ -96,6 +105,18 @@ def text_of(sketch: Sketch) -> str:
 
 def sources(scenario: Scenario) -> list[Source]:
     return list(map(Source, scenario.names, map(text_of, scenario.modules)))
+
+
+def case_of(scenario: Scenario) -> Case:
+    return generated("flags/fuzz", scenario.command, sources(scenario))
+
+
+def library_differs(case: Case, dialect: Dialect) -> bool:
+    """A library starts a new linker for each module, and that runs the ARM upgrade on all that is
+    linked so far. llvm-link does not."""
+    triples = (each for _, text in case.inputs for each in _TRIPLE.findall(text))
+    has_upgrade = case.command == "link" and dialect.release >= ARM_UPGRADE_SINCE
+    return has_upgrade and any(is_arm(each, dialect.release) for each in triples)
 
 
 class Reader:

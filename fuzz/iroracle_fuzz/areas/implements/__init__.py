@@ -2,13 +2,12 @@
 
 from iroracle_fuzz.area import Area
 from iroracle_fuzz.areas.implements.generator import generate
-from iroracle_fuzz.areas.implements.observer import ImplementsObserver
-from iroracle_fuzz.areas.implements.scenario import size, smaller
+from iroracle_fuzz.areas.implements.scenario import Scenario, size, smaller
 
 AREA = Area(
     name="implements",
     generate=generate,
-    observer=ImplementsObserver,
+    case=Scenario.case,
     smaller=smaller,
     size=size,
     library_cases=40,

@@ -2,13 +2,12 @@
 
 from iroracle_fuzz.area import Area
 from iroracle_fuzz.areas.loops.generator import generate
-from iroracle_fuzz.areas.loops.observer import LoopObserver
-from iroracle_fuzz.areas.loops.scenario import size, smaller
+from iroracle_fuzz.areas.loops.scenario import Scenario, size, smaller
 
 AREA = Area(
     name="loops",
     generate=generate,
-    observer=LoopObserver,
+    case=Scenario.case,
     smaller=smaller,
     size=size,
     library_cases=100,

@@ -2,13 +2,12 @@
 
 from iroracle_fuzz.area import Area
 from iroracle_fuzz.areas.regions.generator import generate
-from iroracle_fuzz.areas.regions.observer import RegionObserver
 from iroracle_fuzz.areas.regions.scenario import size, smaller
 
 AREA = Area(
     name="regions",
     generate=generate,
-    observer=RegionObserver,
+    case=lambda scenario: scenario.case(),
     smaller=smaller,
     size=size,
     library_cases=20,

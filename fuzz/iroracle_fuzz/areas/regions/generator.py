@@ -3,8 +3,8 @@
 from iroracle.regions.examples import FLAG, FORMS, OPERANDS, Step
 from iroracle.regions.pass_rules import HOISTING, O2
 from iroracle.regions.vocabulary import LLVM_TAGS
-from iroracle_conformance.areas.regions.experiment import CONVERT, STRIP
 from iroracle_conformance.areas.regions.passes import PASSES
+from iroracle_conformance.areas.regions.planning import CONVERT, STRIP
 from iroracle_fuzz.area import Pick
 from iroracle_fuzz.areas.regions.scenario import LINK, Bundled, Program, Scenario
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from iroracle.regions.examples import FORMS, Step, around, program
 from iroracle.rule import Command
-from iroracle_conformance.areas.regions.experiment import CONVERT, STRIP
+from iroracle_conformance.areas.regions.planning import CONVERT, STRIP
 from iroracle_conformance.case import Case, generated
 
 LINK = "link"

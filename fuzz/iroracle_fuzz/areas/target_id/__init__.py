@@ -2,13 +2,14 @@
 
 from iroracle_fuzz.area import Area
 from iroracle_fuzz.areas.target_id.generator import generate
-from iroracle_fuzz.areas.target_id.observer import TargetIdObserver
-from iroracle_fuzz.areas.target_id.scenario import size, smaller
+from iroracle_fuzz.areas.target_id.observer import LoweringObserver
+from iroracle_fuzz.areas.target_id.scenario import case, size, smaller
 
 AREA = Area(
     name="target-id",
     generate=generate,
-    observer=TargetIdObserver,
+    case=case,
+    observer=LoweringObserver,
     smaller=smaller,
     size=size,
     library_cases=400,

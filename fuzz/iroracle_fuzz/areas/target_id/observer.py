@@ -1,88 +1,48 @@
-"""Puts questions to clang, lld and the offload bundler, and hands links on to another observer."""
+"""No release merges target IDs, so a stock linker is given each ID as plain Error flags."""
 
-from collections.abc import Iterator, Sequence
-from typing import Any
+from collections.abc import Iterable
+from dataclasses import replace
 
-from iroracle import Source
-from iroracle.target_id.advice import errors
-from iroracle.target_id.amdgpu import Question, answer
-from iroracle.target_id.amdgpu_rules import canonical
+from iroracle.flags.model import TARGET_ID_KEY, find
+from iroracle.target_id.amdgpu import Question
 from iroracle.target_id.rules import PROPOSAL
-from iroracle_conformance.areas.target_id.comparing import (
-    compare,
-    observed_behavior,
-    predicted_behavior,
-    why_not,
-)
-from iroracle_conformance.areas.target_id.scripting import lit_steps
-from iroracle_conformance.case import generated
-from iroracle_conformance.lit.script import Script
-from iroracle_conformance.lit.writing import single_file_test
-from iroracle_conformance.results import Verdict
-from iroracle_fuzz.area import KINDS, Evidence, Observer, Signature, Trial
-from iroracle_fuzz.areas.flags.observer import FlagObserver
-from iroracle_fuzz.areas.target_id.lowering import LoweringObserver
-from iroracle_fuzz.evidence import documented_case
-from iroracle_fuzz.runner import Runner, named
-from iroracle_toolchains.amdgpu import commands, put
-
-_FILE = "question.txt"
+from iroracle_conformance.areas.flags.experiment import FLAGS
+from iroracle_fuzz.areas.flags.scenario import Operands, Scenario, Sketch, case_of
+from iroracle_fuzz.areas.flags.vocabulary import ERROR
+from iroracle_fuzz.areas.target_id.scenario import id_of
+from iroracle_fuzz.observing import Observer, Task
+from iroracle_fuzz.runner import Runner
+from iroracle_grammar.target_id import TargetId, parse_target_id
 
 
-class TargetIdObserver:
-    def __init__(self, runners: Sequence[Runner], strict: bool) -> None:
-        self._runners, self._strict = runners, strict
-        can_merge = all(PROPOSAL in runner.dialect.proposals for runner in runners)
-        self._links: Observer[Any] = (
-            FlagObserver(runners, strict) if can_merge else LoweringObserver(runners)
-        )
-
-    def _able(self, question: Question) -> list[Runner]:
-        return [runner for runner in self._runners if not why_not(question, runner.subject)]
-
-    def predict(self, scenario: Any) -> Trial[Any] | None:
-        if not isinstance(scenario, Question):
-            return self._links.predict(scenario)
-        if not (able := self._able(scenario)):
+class LoweringObserver(Observer[Scenario | Question]):
+    def task(self, scenario: Scenario | Question, runner: Runner) -> Task | None:
+        """The lowered link must end as the proposal says, and give the merged ID's flags."""
+        if isinstance(scenario, Question) or PROPOSAL in runner.dialect.proposals:
+            return super().task(scenario, runner)
+        ids = [id for id in map(id_of, scenario.modules) if id is not None]
+        if len(ids) < len(scenario.modules):
             return None
-        built = [answer(scenario, runner.dialect) for runner in able]
-        if not self._strict and all((each.ending == "erratic") for each in built):
-            return None
-        return Trial(scenario, frozenset(built[0].documented.run.rules), None)
+        proposed = FLAGS.predict(case_of(scenario), runner.dialect.adding(PROPOSAL))
+        case = case_of(_link(map(_lowered, ids)))
+        built = FLAGS.predict(case, runner.dialect)
+        built.run.rules = proposed.run.rules
+        module = proposed.facts.module
+        merged = find(module.flags or (), TARGET_ID_KEY) if module else None
+        if not merged or proposed.outcome != "ok":
+            return Task(case, replace(built, ending="error"))
+        keys = [key for id in ids for _, key, _ in _lowered(id)]
+        flags = sorted(_lowered(parse_target_id(str(merged.value))), key=lambda f: keys.index(f[1]))
+        result = FLAGS.predict(case_of(_link([flags])), runner.dialect).facts.module
+        return Task(case, replace(built, ending="ok", facts=built.facts._replace(module=result)))
 
-    def check(
-        self, trials: Sequence[Trial[Any]], *, programs: bool
-    ) -> Iterator[tuple[Signature, Any]]:
-        links = [trial for trial in trials if not isinstance(trial.scenario, Question)]
-        yield from self._links.check(links, programs=programs)
-        for question in (each.scenario for each in trials if isinstance(each.scenario, Question)):
-            yield from ((signature, question) for signature in self._conflicts(question))
 
-    def _conflicts(self, question: Question) -> Iterator[Signature]:
-        for runner in self._able(question):
-            reply = put(runner.subject.toolchain, question)
-            verdict, _, deviations = compare(answer(question, runner.dialect), reply)
-            if verdict is not Verdict.PASS and (self._strict or verdict is not Verdict.XFAIL):
-                known = next((each.id for each in deviations), None)
-                cause = f"{question.verb}: {reply.output.ending}"
-                yield Signature(KINDS[verdict], runner.name, cause, known)
+def _lowered(id: TargetId) -> list[Operands]:
+    """One Error flag for the triple and processor, and one for each feature."""
+    settings = [("processor", id.processor)] * bool(id.processor)
+    settings += [(f":{name}", sign) for name, sign in id.features]
+    return [(ERROR, f'!"{key}"', f'!"{value}"') for key, value in settings]
 
-    def evidence(self, scenario: Any, signature: Signature) -> Evidence:
-        if not isinstance(scenario, Question):
-            return self._links.evidence(scenario, signature)
-        runner = named(self._runners, signature.toolchain)
-        toolchain = runner.subject.toolchain
-        built, reply = answer(scenario, runner.dialect), put(toolchain, scenario)
-        expected = built.documented if signature.known else built
-        summary = f"{scenario}: {compare(built, reply).reason}"
-        files = (Source(_FILE, f"{scenario}\n"),)
-        case = generated("target-id/fuzz", "target-id", files)
-        rules = [each.rule for each in errors(built.documented)] or [canonical.id]
-        return Evidence(
-            summary,
-            files,
-            [commands(toolchain, scenario)],
-            {"Expected": predicted_behavior(expected), runner.name: observed_behavior(reply)},
-            single_file_test(summary, Script((), lit_steps(expected))),
-            documented_case(case, summary, rules, runner.dialect),
-        )
+
+def _link(modules: Iterable[list[Operands]]) -> Scenario:
+    return Scenario("link", tuple(Sketch(tuple(flags)) for flags in modules))

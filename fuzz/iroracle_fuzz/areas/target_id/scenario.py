@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from iroracle import Source
 from iroracle.flags.model import TARGET_ID_KEY
 from iroracle.target_id.amdgpu import Question
+from iroracle_conformance.case import Case, generated
 from iroracle_fuzz.areas.flags import shrinking
-from iroracle_fuzz.areas.flags.scenario import Scenario, Sketch
+from iroracle_fuzz.areas.flags.scenario import Scenario, Sketch, sources
 from iroracle_fuzz.areas.flags.vocabulary import MIN
 from iroracle_grammar.target_id import TargetId, parse_target_id
 
@@ -23,6 +25,12 @@ def id_of(module: Sketch) -> TargetId | None:
     id = parse_target_id(str(module.flags[0][2])[2:-1])
     is_sound = all(map(all, id.features)) and len(dict(id.features)) == len(id.features)
     return id if is_sound else None
+
+
+def case(scenario: Scenario | Question) -> Case:
+    if isinstance(scenario, Question):
+        return generated("target-id/fuzz", "target-id", [Source("question.txt", f"{scenario}\n")])
+    return generated("target-id/fuzz", "link", sources(scenario))
 
 
 def size(scenario: Scenario | Question) -> int:

@@ -2,10 +2,13 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from iroracle.dialect import Dialect
 from iroracle.types import examples
+from iroracle.types.properties import FIRST_RELEASE
 from iroracle_conformance.areas.types import vocabulary
 from iroracle_conformance.case import Case, generated
 
@@ -18,6 +21,10 @@ USES = {
     **{f"elementtype-{name}": each for name, each in vocabulary.ELEMENTTYPES.items()},
 }
 _HEADERS = {"print": examples.PRINTED, "optimise": examples.OPTIMISED}
+_SYNTAX_SINCE = {"poison": 12, "ptr": FIRST_RELEASE, "target(": FIRST_RELEASE}
+_LITERAL_STRUCT = re.compile(r"(?<!type )(?<!type <)\{[ }]")
+# The generator's structs, unlike its values, have names in upper case or digits.
+_STRUCT_PARAMETER = re.compile(r"target\(.*%[A-Z0-9]")
 
 
 class Tree(NamedTuple):
@@ -106,6 +113,22 @@ def _is_about_types(item: Item, structs: dict[str, Tree | None]) -> bool:
     if item.use in ("vector", "index-into", "extract", "intrinsic"):
         return item.first.form.startswith("target")
     return has_target or item.use in vocabulary.LINKED
+
+
+def suits(case: Case, dialect: Dialect) -> bool:
+    too_new = [word for word, since in _SYNTAX_SINCE.items() if dialect.release < since]
+    return not any(word in text for word in too_new for _, text in case.inputs)
+
+
+def library_differs(case: Case, _dialect: Dialect) -> bool:
+    """llvm-link keeps its list of structs from module to module. The C API makes a new one from
+    the result so far, so it lacks those of a replaced definition, and has the literal ones too."""
+    texts = [text for _, text in case.inputs]
+    forgets = any("define weak" in text for text in texts[:-2])
+    return forgets or any(
+        _STRUCT_PARAMETER.search(text) and any(map(_LITERAL_STRUCT.search, texts[:at]))
+        for at, text in enumerate(texts)
+    )
 
 
 def size(scenario: Scenario) -> int:

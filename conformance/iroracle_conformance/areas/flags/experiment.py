@@ -1,0 +1,140 @@
+"""Links or verifies modules, and reads the flags and targets of the result."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from functools import lru_cache
+from itertools import zip_longest
+
+from iroracle import Result, Source
+from iroracle.api import read_modules
+from iroracle.catalogue import RULES
+from iroracle.dialect import Dialect
+from iroracle.flags.examples import OTHER, module
+from iroracle.flags.model import FlagModule
+from iroracle.flags.prediction import FlagFacts, as_ir, essence, predict
+from iroracle.prediction import Prediction
+from iroracle.run import Report
+from iroracle_conformance.areas.flags import reading, scripting, unpredictable
+from iroracle_conformance.areas.flags.reading import comparable
+from iroracle_conformance.bench import Bench, Steps
+from iroracle_conformance.case import Case, numbered
+from iroracle_conformance.experiment import Answer, Difference, Experiment
+from iroracle_conformance.lit.script import Script
+from iroracle_conformance.observation import Observation
+from iroracle_grammar.printer import inline
+from iroracle_toolchains.toolchain import Invocation
+
+Expected = Prediction[FlagFacts]
+_LIST = re.compile(r"(?<=!llvm\.module\.flags = !\{)[^{}]*(?=\})")
+_TARGET = re.compile(r"^\s*target (?:datalayout|triple)\b.*", re.MULTILINE)
+_MOST_FLAGS_TRIED = 20
+
+
+def can_be_hidden(rule_id: str) -> bool:
+    """Whether the rule's only effect is a warning from the linker."""
+    rule = RULES[rule_id]
+    is_link_rule = rule_id.startswith(("flags.link.", "flags.merge."))
+    return is_link_rule and (rule.severity == "warning" or rule_id == "flags.link.libdevice")
+
+
+@lru_cache(maxsize=2048)
+def _module(source: Source, dialect: Dialect) -> FlagModule:
+    """The generated cases are mostly the same few modules in other company."""
+    return read_modules([source], dialect)[0]
+
+
+class Flags(Experiment[FlagFacts, FlagModule]):
+    areas = reading.AREAS
+    reports_every_fault = True
+    lit_sees = ("flags",)
+
+    def answer(self, case: Case, dialect: Dialect) -> Answer:
+        result = Result(self.predict(case, dialect))
+        return Answer(result.outcome, result.diagnostics, {"flags": result.flags})
+
+    def predict(self, case: Case, dialect: Dialect) -> Expected:
+        return predict(case.command, [_module(each, dialect) for each in case.inputs], dialect)
+
+    def controls(self, case: Case, *, close: bool) -> Iterator[Case]:
+        """A close one has the same text, but lists fewer of its flags or has no targets."""
+        count = sum(len(_listed(text)) for _, text in case.inputs) if close else 0
+        positions = range(count)[::-1][:_MOST_FLAGS_TRIED]
+        yield from (_listing(case, set(range(count)) - {gone}) for gone in positions)
+        yield from (_listing(case, {kept}) for kept in positions)
+        if close:
+            bare = _listing(case, set())
+            yield from (bare, bare.edited(lambda text: _TARGET.sub("", text)))
+        yield replace(case, inputs=numbered([module(OTHER)] * len(case.inputs)))
+
+    def due(self, expected: Expected, bench: Bench) -> list[Report]:
+        hidden = bench.toolchain.hides_link_warnings
+        return [r for r in expected.run.reports if not (hidden and can_be_hidden(r.rule.id))]
+
+    def invocation(self, case: Case, expected: Expected) -> Invocation:
+        return Invocation("llvm-link" if case.command == "link" else "opt", case.inputs)
+
+    def observe(
+        self, case: Case, expected: Expected, bench: Bench
+    ) -> Steps[Observation[FlagModule]]:
+        invocation = self.invocation(case, expected)
+        return reading.observe(invocation, (yield invocation), bench.dialect)
+
+    def unseen(self, case: Case, expected: Expected, bench: Bench) -> str | None:
+        if not bench.toolchain.hides_link_warnings:
+            return None
+        rules = self.rules(case, expected) | self.rules(case, expected.documented)
+        is_hidden = any(map(can_be_hidden, rules))
+        return f"{bench.toolchain.name} hides link warnings" if is_hidden else None
+
+    def differences(self, expected: Expected, facts: FlagModule) -> Iterator[Difference]:
+        command, _, predicted = expected.facts
+        assert predicted
+        wanted, found = comparable(command, predicted), comparable(command, facts)
+        if as_ir(wanted) != as_ir(found):
+            # No document says whether an appended list is `distinct`, and FileCheck leaves it open.
+            is_documented = essence(wanted) != essence(found)
+            kind = "flags" if is_documented else "sharing"
+            cause = _first_difference(wanted, found)
+            yield Difference(kind, "the resulting module differs", cause, (), is_documented)
+
+    def predictable(
+        self, built: Expected, actual: Observation[FlagModule]
+    ) -> tuple[Expected, Observation[FlagModule]] | None:
+        return unpredictable.without_those_flags(built, actual)
+
+    def expected_text(self, expected: Expected) -> str:
+        return self.observed_text(expected, expected.facts.module) if expected.facts.module else ""
+
+    def observed_text(self, expected: Expected, facts: FlagModule) -> str:
+        return as_ir(comparable(expected.facts.command, facts))
+
+    def script(self, case: Case, expected: Expected) -> Script:
+        return scripting.script(self.invocation(case, expected), expected)
+
+
+FLAGS = Flags()
+
+
+def _listed(text: str) -> list[str]:
+    return [each for found in _LIST.findall(text) for each in found.split(",") if each.strip()]
+
+
+def _listing(case: Case, kept: set[int]) -> Case:
+    """With just these flags listed, counting through all of its modules."""
+    positions = iter(range(sum(len(text) for _, text in case.inputs)))
+
+    def shorten(found: re.Match[str]) -> str:
+        entries = (each for each in found[0].split(",") if each.strip())
+        return ",".join(each for each in entries if next(positions) in kept)
+
+    return case.edited(lambda text: _LIST.sub(shorten, text))
+
+
+def _first_difference(one: FlagModule, other: FlagModule) -> str:
+    for ours, theirs in zip_longest(one.flags or (), other.flags or ()):
+        if not (ours and theirs) or ours.key != theirs.key:
+            return "keys or their order differ"
+        if inline(ours.node) != inline(theirs.node):
+            return f"a flag of behaviour {ours.behavior} differs"
+    return "targets or sharing differ"

@@ -1,0 +1,134 @@
+"""Takes one case of the suite to the judge, and writes down what happened."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from typing import Any
+
+from iroracle import Source
+from iroracle.catalogue import RULES
+from iroracle.prediction import Prediction
+from iroracle_conformance.areas import experiment_for
+from iroracle_conformance.case import Case
+from iroracle_conformance.experiment import ABSENT
+from iroracle_conformance.judge import Judgement, Trial, judge
+from iroracle_conformance.messages import first_error
+from iroracle_conformance.results import Behavior, CaseRecord, Verdict
+from iroracle_conformance.stated import absent_proposal, assumed_dialect, oracle_disagrees
+from iroracle_conformance.subject import Subject
+from iroracle_grammar.strings import printable, to_bytes
+
+_MOST_SHOWN = 4000
+_UNSAFE = re.compile(rb"[^ -~\n]|\\")
+
+
+def run_case(case: Case, subject: Subject) -> CaseRecord:
+    record: CaseRecord = {
+        "type": "case",
+        "id": case.id,
+        "area": case.area,
+        "title": case.title,
+        "source": case.source,
+        "toolchain": subject.toolchain.name,
+        "verdict": Verdict.UNSUPPORTED,
+        "reason": "",
+        "rules": list(case.rules),
+        "deviations": [],
+        "inputs": [{"name": name, "text": text} for name, text in case.inputs],
+    }
+    trial = _trial(case, subject)
+    if isinstance(trial, str):
+        record["reason"] = trial
+        return record
+    dialect = assumed_dialect(case, subject.dialect)
+    judgement = with_culprit(
+        trial, trial.bench.alone(judge(trial, oracle_disagrees(case, dialect)))
+    )
+    expected = judgement.expected
+    record["verdict"], record["reason"] = judgement.verdict, judgement.reason
+    record["deviations"] = [each.id for each in judgement.deviations]
+    record["rules"] = sorted(id for id in _rules(trial, judgement) if RULES[id].applies_to(dialect))
+    record["command"] = in_new_folder(*trial.experiment.replay(expected, trial.actual, trial.bench))
+    record["expected"] = predicted_behavior(trial, expected)
+    record["actual"] = observed_behavior(trial)
+    if expected.deviations:
+        record["documented"] = predicted_behavior(trial, expected.documented)
+    if judgement.verdict is Verdict.PASS and not expected.run.undefined:
+        record["reworded"] = _rewordings(trial, expected)
+    return record
+
+
+def _trial(case: Case, subject: Subject) -> Trial[Any, Any] | str:
+    """Text says why the toolchain cannot be asked."""
+    experiment, bench = experiment_for(case), subject.bench
+    if proposal := absent_proposal(case, bench.dialect):
+        return ABSENT.format(proposal)
+    built = experiment.predict(case, bench.dialect)
+    if isinstance(built, str):
+        return built
+    if obstacle := experiment.obstacle(case, built, bench):
+        return obstacle
+    return Trial(
+        case, experiment, bench, built, bench.alone(experiment.observe(case, built, bench))
+    )
+
+
+def with_culprit(trial: Trial[Any, Any], judgement: Judgement) -> Judgement:
+    """A hazard of a pipeline is given with the pass that has it."""
+    if judgement.verdict is not Verdict.PASS or not judgement.deviations:
+        return judgement
+    if not (harm := trial.bench.alone(trial.experiment.culprit(judgement.expected, trial.bench))):
+        return judgement
+    reason = " ".join([judgement.reason, harm.text, *(each.summary for each in harm.hazards)])
+    return judgement._replace(reason=reason, deviations=[*judgement.deviations, *harm.hazards])
+
+
+def _rules(trial: Trial[Any, Any], judgement: Judgement) -> set[str]:
+    both = (judgement.expected, judgement.expected.documented)
+    rules = {id for each in both for id in trial.experiment.rules(trial.case, each)}
+    rules |= {rule.id for each in judgement.deviations for rule in each.rules}
+    if judgement.differences and trial.experiment.reports_every_fault:
+        rules |= {id for message in trial.said for id in message.rules}
+    return rules
+
+
+def _rewordings(trial: Trial[Any, Any], expected: Prediction[Any]) -> list[str]:
+    if trial.experiment.reports_every_fault:
+        predicted = {each.complaint.message.partition("\n")[0] for each in expected.run.reports}
+        return [message.text for message in trial.said if message.text not in predicted]
+    first = first_error(trial.said) if expected.ending == "error" else None
+    return [first.text] if first and not first.rules else []
+
+
+def predicted_behavior(trial: Trial[Any, Any], expected: Prediction[Any]) -> Behavior:
+    due = trial.experiment.due(expected, trial.bench)
+    lines = [f"{each.rule.severity}: {each.complaint.message}" for each in due]
+    lines += [f"undefined: {remark.why}" for remark in expected.run.undefined]
+    return {
+        "outcome": "undefined" if expected.ending == "erratic" else expected.ending,
+        "ir": trial.experiment.expected_text(expected) if expected.ending == "ok" else "",
+        "stderr": "\n".join(lines),
+    }
+
+
+def observed_behavior(trial: Trial[Any, Any]) -> Behavior:
+    output, facts = trial.actual.output, trial.actual.facts
+    ir = output.stdout[:_MOST_SHOWN]
+    return {
+        "outcome": output.ending,
+        "ir": ir if facts is None else trial.experiment.observed_text(trial.built, facts),
+        "stderr": output.stderr.strip()[:_MOST_SHOWN],
+    }
+
+
+def in_new_folder(files: Sequence[Source], commands: Sequence[str]) -> str:
+    writes = (f"{_printf(text)} > {shlex.quote(name)}" for name, text in files)
+    return "(" + " &&\n".join(['cd "$(mktemp -d)"', *writes, *commands]) + ")"
+
+
+def _printf(text: str) -> str:
+    """Control codes would not survive being shown and pasted, so they go as escapes."""
+    if printable(text) == text and "\t" not in text:
+        return f"printf %s {shlex.quote(text)}"
+    escaped = _UNSAFE.sub(lambda found: b"\\0%03o" % found[0][0], to_bytes(text))
+    return f"printf %b {shlex.quote(escaped.decode())}"
