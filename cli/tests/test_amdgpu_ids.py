@@ -150,9 +150,9 @@ def editing(old, new):
         ("clang-offload-bundler", "exit 0", "amdgpu/on-needs-on", "FAIL"),
         ("clang-offload-bundler", "kill -SEGV $$", "amdgpu/on-needs-on", "CRASH"),
         # The real one does each of these, by what is left on its stack.
-        ("clang-offload-bundler", on("xnack --output", "kill -SEGV $$"), MALFORMED, "XFAIL"),
-        ("clang-offload-bundler", on("xnack --output", "echo the code; exit"), MALFORMED, "XFAIL"),
-        ("clang-offload-bundler", on("xnack --output", NO_PART), MALFORMED, "PASS"),
+        ("clang-offload-bundler", on("xnack --type", "kill -SEGV $$"), MALFORMED, "XFAIL"),
+        ("clang-offload-bundler", on("xnack --type", "echo the code; exit"), MALFORMED, "XFAIL"),
+        ("clang-offload-bundler", on("xnack --type", NO_PART), MALFORMED, "PASS"),
     ],
 )
 def test_a_changed_tool_is_noticed(program, body, id, verdict, tmp_path):

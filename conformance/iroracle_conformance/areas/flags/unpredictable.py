@@ -29,13 +29,18 @@ def without_those_flags(
         inputs = [_standing_in(each, flag, key) for each in rest.facts.inputs]
         rest = predict(built.facts.command, inputs, built.run.dialect)
         printed = printed and _standing_in(printed, flag, key)
+    if not aside:
+        return None
     lines = actual.output.stderr.split("\n")
-    kept = [each for each in lines if not _is_about(each, aside, rest)]
-    if rest.ending == "ok" and actual.output.ending == "error" and kept != lines:
-        # Such a flag may well be invalid once it is merged.
+    about = [each for each in lines if _is_about(each, aside, rest)]
+    output = actual.output._replace(stderr="\n".join(each for each in lines if each not in about))
+    errors = [each for each in read_messages("\n".join(about), AREAS) if each.severity == "error"]
+    if errors:
         rest = replace(rest, ending="error")
-    output = actual.output._replace(stderr="\n".join(kept))
-    return (rest, actual._replace(output=output, facts=printed)) if aside else None
+    if any(each.key for each in errors):
+        # The link stopped at such a flag, so what would have come later is not due.
+        del rest.run.reports[len(read_messages(output.stderr, AREAS)) :]
+    return rest, actual._replace(output=output, facts=printed)
 
 
 def _standing_in(module: FlagModule, culprit: Flag, key: str) -> FlagModule:
