@@ -61,7 +61,7 @@ _NEVER_TAKEN = program(branch((region(),)), setting="pass=instcombine").replace(
 def threading_duplicates(damage: Damage) -> bool:
     """Hazard: jump-threading copies a block whose branch a predecessor decides, so an exit in it
     becomes two. `convergent` or `noduplicate` prevents it."""
-    is_copied = damage.by == "jump-threading" and damage.effect == "duplicates"
+    is_copied = damage.by == "jump-threading" and damage.effect != "deletes"
     return is_copied and damage.guards.isdisjoint(GUARDS)
 
 
