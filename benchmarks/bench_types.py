@@ -10,7 +10,6 @@ from pathlib import Path
 import iroracle
 from benchmarks import spirv
 from benchmarks.timing import IRORACLE, RELEASE, show
-from iroracle_grammar.code.reader import Code
 from iroracle_grammar.module import Module
 from iroracle_toolchains.discovery import find_toolchain
 
@@ -69,9 +68,8 @@ def _beside_the_backends() -> None:
 
 
 def _with_pointers(text: str) -> dict[str, str]:
-    code = Code(Module(text, name="typed.ll", release=14))
-    heads = (code.entity(span).operation for span in code.symbols.values())
-    found = {each.name: each.signature.typed for each in heads if each.opcode == "define"}
+    functions = Module(text, name="typed.ll", release=14).functions
+    found = {f.symbol: f.operation.signature.typed for f in functions if f.is_definition}
     return {name: each for name, each in found.items() if "*" in each}
 
 

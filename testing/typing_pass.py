@@ -5,11 +5,9 @@ from pathlib import Path
 
 import iroracle
 import llvm
-from iroracle_grammar.code.reader import Code
 from iroracle_grammar.module import Module
 
 PROGRAMS = sorted(Path(__file__).with_name("programs").iterdir())
-FUNCTIONS = ("define", "declare")
 _OPENCL = ("--target=spir64", "-cl-std=CL2.0")
 
 
@@ -44,6 +42,5 @@ def executed(text, release):
 
 
 def signatures(text):
-    code = Code(Module(text, name="typed.ll", release=14))
-    heads = (code.entity(span).operation for span in code.symbols.values())
-    return {each.name: each.signature.typed for each in heads if each.opcode in FUNCTIONS}
+    functions = Module(text, name="typed.ll", release=14).functions
+    return {each.symbol: each.operation.signature.typed for each in functions}

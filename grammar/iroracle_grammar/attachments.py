@@ -1,4 +1,4 @@
-"""Metadata that is attached to instructions. A node is parsed when it is first looked into.
+"""Metadata in its place, and attachments. A node is parsed when it is first looked into.
 
 Unlike `Module.named_metadata`, this keeps where each node is written, and never reads more than
 it is asked for: a loop ID reaches all of a module's debug info.
@@ -9,18 +9,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from typing import NamedTuple, TypeAlias
+from typing import TYPE_CHECKING, NamedTuple, TypeAlias
 
 from iroracle_grammar import limits
-from iroracle_grammar.constants import Typed
 from iroracle_grammar.errors import Malformed
-from iroracle_grammar.module import Module
-from iroracle_grammar.syntax import Operand, Reference, Written
+from iroracle_grammar.metadata_syntax import Element, Reference, Written
+from iroracle_grammar.operations import Operand
+from iroracle_grammar.strings import unescape
 from iroracle_grammar.values import Constant, Int, Word
+
+if TYPE_CHECKING:
+    from iroracle_grammar.module import Module
 
 _HEAD = re.compile(r"!\s*\d+\s*=\s*(distinct\s*)?!(\w*)", re.ASCII)
 _REFERENCES_ONLY = re.compile(r"\{(?:!\d{1,20}(?:, (?=!)|(?=\})))*+\}", re.ASCII)
 _VALUE = re.compile(r"\s*+!\s*+(?:(\d{1,21})|\w*+\s*+([({]))", re.ASCII)
+_KIND = re.compile(r"!([-A-Za-z$._\\][-\w$.\\]*+)", re.ASCII)
 _BRACKET = re.compile(r"[(){}]")
 
 
@@ -28,7 +32,7 @@ class PlacedNode:
     """A node, and the definition that holds it. There is one object for each `!N`."""
 
     def __init__(
-        self, reader: Attachments, offset: int, kind: str, distinct: bool, source: int | Written
+        self, reader: Nodes, offset: int, kind: str, distinct: bool, source: int | Written
     ) -> None:
         self._reader = reader
         self._source = source
@@ -65,13 +69,15 @@ class PlacedNode:
 Placed: TypeAlias = PlacedNode | Int | Constant | Word | str | None
 
 
-class Attachment(NamedTuple):
-    offset: int
+class Attached(NamedTuple):
+    kind: str
+    """Such as `tbaa`."""
     node: PlacedNode
+    offset: int
 
 
-class Attachments:
-    """The attachments of one module."""
+class Nodes:
+    """The metadata of one module."""
 
     def __init__(self, module: Module) -> None:
         self.module = module
@@ -79,15 +85,19 @@ class Attachments:
         self._speller = module.speller()
         self._numbered: dict[int, PlacedNode] = {}
 
-    def find(self, kind: str, start: int = 0, end: int | None = None) -> Iterator[Attachment]:
+    def attachments(self, start: int, end: int) -> Iterator[Attached]:
         """Each `!kind NODE` in that part of the text."""
+        for name in _KIND.finditer(self._index.masked, start, end):
+            if node := self._node_at(name.end()):
+                yield Attached(unescape(name[1]), node, name.start())
+
+    def attached(self, kind: str, start: int = 0, end: int | None = None) -> Iterator[Attached]:
+        """Those of one kind. This is quick even for a whole module."""
         masked, name = self._index.masked, f"!{kind}"
-        at = start
-        while (at := masked.find(name, at, end)) >= 0:
-            if value := _VALUE.match(masked, at + len(name)):
-                node = self.node(int(value[1])) if value[1] else self._in_place(value)
-                yield Attachment(at, node)
-            at += len(name)
+        while (start := masked.find(name, start, end)) >= 0:
+            if node := self._node_at(start + len(name)):
+                yield Attached(kind, node, start)
+            start += len(name)
 
     def node(self, number: int) -> PlacedNode:
         if number not in self._numbered:
@@ -107,15 +117,20 @@ class Attachments:
                 return Written(tuple(map(Reference, used)))
         return self._parse(start, end)
 
-    def resolve(self, operand: Operand, offset: int) -> Placed:
+    def resolve(self, operand: Element, offset: int) -> Placed:
         if isinstance(operand, Reference):
             return self.node(operand.number)
         if isinstance(operand, Written):
             return PlacedNode(self, offset, operand.kind, False, operand)
-        if isinstance(operand, Typed):
-            with self.module.errors_in(offset):
-                return self._speller.constant(operand)
+        if isinstance(operand, Operand):
+            with self._index.errors_in(offset):
+                return self._speller.constant(self.module.types.unaliased(operand))
         return operand
+
+    def _node_at(self, at: int) -> PlacedNode | None:
+        if not (value := _VALUE.match(self._index.masked, at)):
+            return None
+        return self.node(int(value[1])) if value[1] else self._in_place(value)
 
     def _in_place(self, value: re.Match[str]) -> PlacedNode:
         depth, end = 0, value.end()
@@ -128,7 +143,7 @@ class Attachments:
         return PlacedNode(self, value.start(2), written.kind, False, written)
 
     def _parse(self, start: int, end: int, head: str = "") -> Written:
-        with self.module.errors_in(start - len(head)):
+        with self._index.errors_in(start - len(head)):
             if end - start > limits.PARSED_BYTES:
                 limit = limits.PARSED_BYTES >> 20
                 raise Malformed(f"this node is longer than the limit of {limit} MiB", len(head))

@@ -4,20 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import NamedTuple
 
 from iroracle_grammar.errors import Malformed
-from iroracle_grammar.numbers import FLOAT_TYPES, float_zero, parse_integer, spell_float
+from iroracle_grammar.floats import FLOAT_TYPES, float_zero, is_float_zero, spell_float
+from iroracle_grammar.numbers import parse_integer
+from iroracle_grammar.operations import AGGREGATES, Operand, Operation, Word, join_expression
 from iroracle_grammar.printer import leaf
-from iroracle_grammar.strings import from_bytes, quote, symbol, to_bytes, unescape
+from iroracle_grammar.strings import from_bytes, quote, to_bytes, unescape
 from iroracle_grammar.types import Type
 from iroracle_grammar.values import Constant, Int
 
 OPAQUE_POINTERS_SINCE = 16
 SPLATS_SINCE = 20
 EMPTY_ARRAY_IS_POISON_SINCE = 20
-AGGREGATES = {"array": "[%s]", "vector": "<%s>", "struct": "{ %s }", "packed_struct": "<{ %s }>"}
-"""The kinds of constant that list their elements, with their brackets."""
 _AGGREGATE_TYPES = {
     "array": ("array",),
     "vector": ("vector",),
@@ -27,25 +28,6 @@ _AGGREGATE_TYPES = {
 _POINTER_CASTS = ("bitcast", "addrspacecast")
 # `splat` lets a short text ask for a very long one.
 _MOST_LANES_SPELT = 1024
-
-
-class Value(NamedTuple):
-    """A value as written: a token's kind and text, or a compound's kind, opcode and parts."""
-
-    kind: str
-    text: str = ""
-    parts: tuple[Typed | Argument, ...] = ()
-
-
-class Typed(NamedTuple):
-    type: Type
-    value: Value
-
-
-class Argument(NamedTuple):
-    """One argument of a constant expression, word by word."""
-
-    words: tuple[Typed | Type | str, ...]
 
 
 class Symbol(NamedTuple):
@@ -61,36 +43,45 @@ class Speller:
     find_symbol: Callable[[str], Symbol]
     scope: Hashable
 
-    def constant(self, typed: Typed) -> Int | Constant:
-        type_, value = typed
+    def constant(self, operand: Operand) -> Int | Constant:
+        type_, value, _, _ = operand
         if value.text == "zeroinitializer":
             return self._zero(type_)
         if value.text in ("undef", "poison"):
             return self._make(type_, value.text)
         match value.kind, type_.kind:
-            case "INTEGER", "integer":
+            case "integer", "integer":
                 return Int.of(parse_integer(value.text), type_.size)
-            case "LITERAL", "integer" if type_.size == 1 and value.text != "none":
+            case "integer", "byte":
+                return self._byte(type_, parse_integer(value.text))
+            case "literal", "integer" if type_.size == 1 and value.text in ("true", "false"):
                 return Int(1, int(value.text == "true"))
-            case "LITERAL", "token" if value.text == "none":
+            case "literal", "token" if value.text == "none":
                 return self._make(type_, "none")
-            case "FLOAT", kind if kind in FLOAT_TYPES:
-                return self._make(type_, spell_float(kind, value.text))
-            case "null", "pointer":
+            case "float", kind if kind in FLOAT_TYPES:
+                return self._make(type_, spell_float(kind, value.text, self.release))
+            case "literal", "pointer" if value.text == "null":
                 return self._make(type_, "null")
-            case "GLOBAL", "pointer":
+            case "global", "pointer":
                 return self._global(type_, value.text)
-            case "BYTES", "array":
+            case "bytes", "array":
                 raw = to_bytes(unescape(value.text[2:-1]))
-                return self._aggregate(type_, "array", [Int(8, byte) for byte in raw])
+                of = type_.members[0]
+                octets = [self._byte(of, n) if of.typed == "b8" else Int(8, n) for n in raw]
+                return self._aggregate(type_, "array", octets)
             case "array", "array" if not value.parts:
                 is_poison = self.release >= EMPTY_ARRAY_IS_POISON_SINCE
                 return self._make(type_, "poison" if is_poison else "undef")
             case kind, of if of in _AGGREGATE_TYPES.get(kind, ()):
-                elements = [self.constant(part) for part in value.parts if isinstance(part, Typed)]
+                elements = list(map(self.constant, value.parts))
                 return self._aggregate(type_, value.kind, elements)
-            case "expression", _:
-                return self._expression(type_, value)
+            case "wrapped", _:
+                function = self._global(type_, value.parts[0].value.text)
+                return self._make(type_, str(value), function)
+            case "block_address", _:
+                return self._make(type_, str(value), self._global(type_, value.text))
+            case "expression", _ if value.operation:
+                return self._expression(type_, value.operation)
         raise Malformed(
             f"{value.text[:40] or value.kind} is not a value of type {type_.typed[:80]}"
         )
@@ -108,15 +99,19 @@ class Speller:
     def _zero(self, type_: Type) -> Int | Constant:
         if type_.kind == "integer":
             return Int(type_.size, 0)
+        if type_.kind == "byte":
+            return self._byte(type_, 0)
         if type_.kind in FLOAT_TYPES:
-            return self._make(type_, float_zero(type_.kind))
+            return self._make(type_, float_zero(type_.kind, self.release))
         zero = self._make(type_, "null" if type_.kind == "pointer" else "zeroinitializer")
         if type_.kind == "vector" and type_.members[0].kind == "integer":
             return zero._replace(splat=Int(type_.members[0].size, 0))
         return zero
 
-    def _global(self, type_: Type, token: str) -> Constant:
-        name = symbol(token)
+    def _byte(self, type_: Type, value: int) -> Constant:
+        return self._make(type_, str(Decimal(Int.of(value, type_.size).signed)))
+
+    def _global(self, type_: Type, name: str) -> Constant:
         found = self.find_symbol(name)
         made = self._make(type_, name)._replace(names_global=True, is_function=found.is_function)
         return made._replace(scope=self.scope) if found.is_local else made
@@ -128,7 +123,7 @@ class Speller:
         for filler in ("undef", "poison"):
             if all(isinstance(each, Constant) and each.text == filler for each in elements):
                 return self._make(type_, filler)
-        octets = [each.bits for each in elements if isinstance(each, Int) and each.width == 8]
+        octets = [octet for octet in map(_octet, elements) if octet is not None]
         if kind == "array" and len(octets) == len(elements):
             return self._make(type_, "c" + quote(from_bytes(bytes(octets))))
         if kind == "vector" and len(set(elements)) == 1:
@@ -148,45 +143,38 @@ class Speller:
     def _splat(self, type_: Type, lane: Int | Constant) -> Int | Constant:
         if _is_zero(lane):
             return self._zero(type_)
-        is_number = isinstance(lane, Int) or lane.type in FLOAT_TYPES
+        is_byte = type_.element.kind == "byte"
+        is_number = isinstance(lane, Int) or lane.type in FLOAT_TYPES or is_byte
         if (is_number and self.release >= SPLATS_SINCE) or type_.size > _MOST_LANES_SPELT:
             made = self._make(type_, f"splat ({leaf(lane)})", lane)
         else:
             made = self._make(type_, f"<{', '.join([leaf(lane)] * type_.size)}>", lane)
         return made._replace(splat=lane) if isinstance(lane, Int) else made
 
-    def _expression(self, type_: Type, value: Value) -> Int | Constant:
+    def _expression(self, type_: Type, operation: Operation) -> Int | Constant:
         """Kept as written, but for splats and casts to the same type. Nothing else is folded."""
-        operands: list[Int | Constant] = []
-        arguments = []
-        for argument in value.parts:
-            words = []
-            for word in argument.words if isinstance(argument, Argument) else ():
-                if isinstance(word, Typed):
-                    operands.append(self.constant(word))
-                    words.append(leaf(operands[-1]))
-                elif isinstance(word, Type):
-                    words.append(self._name(word))
-                elif word.startswith("@"):
-                    operands.append(self._global(type_, word))
-                    words.append(symbol(word))
-                else:
-                    words.append(word)
-            arguments.append(" ".join(words))
+        opcode, operands = operation.opcode, list(map(self.constant, operation.operands))
         first = operands[0] if operands else None
-        if first and value.text == "splat" and type_.kind == "vector":
+        if first and opcode == "splat" and type_.kind == "vector":
             return self._splat(type_, first)
-        if first and value.text == "bitcast" and _type_of(first) == self._name(type_):
+        if first and opcode == "bitcast" and _type_of(first) == self._name(type_):
             return first
-        made = self._make(type_, _layout(value.text) % ", ".join(arguments), *operands)
+        spelt, texts = map(leaf, operands), list[str]()
+        for piece in operation.pieces:
+            if isinstance(piece, Operand | Type):
+                texts.append(self._name(piece) if isinstance(piece, Type) else next(spelt))
+            else:
+                texts.append(piece.text if isinstance(piece, Word) else str(piece))
+        made = self._make(type_, join_expression(opcode, texts), *operands)
         casts_function = isinstance(first, Constant) and first.is_function
-        return made._replace(is_function=casts_function and value.text in _POINTER_CASTS)
+        return made._replace(is_function=casts_function and opcode in _POINTER_CASTS)
 
 
-def _layout(opcode: str) -> str:
-    if opcode in ("dso_local_equivalent", "no_cfi"):
-        return opcode + " %s"
-    return opcode + ("(%s)" if opcode == "blockaddress" else " (%s)")
+def _octet(constant: Int | Constant) -> int | None:
+    if isinstance(constant, Int):
+        return constant.bits if constant.width == 8 else None
+    is_octet = constant.type == "b8" and constant.text.lstrip("-").isdecimal()
+    return int(constant.text) % 256 if is_octet else None
 
 
 def _type_of(constant: Int | Constant) -> str:
@@ -196,4 +184,4 @@ def _type_of(constant: Int | Constant) -> str:
 def _is_zero(constant: Int | Constant) -> bool:
     if isinstance(constant, Int):
         return constant.bits == 0
-    return constant.text in ("null", "zeroinitializer", float_zero(constant.type))
+    return constant.text in ("null", "zeroinitializer", "0") or is_float_zero(constant.text)

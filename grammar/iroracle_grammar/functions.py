@@ -1,4 +1,4 @@
-"""Function bodies, as far as blocks and terminators. Other instructions are read on request."""
+"""Functions. Their blocks are found by their terminators, without reading other instructions."""
 
 from __future__ import annotations
 
@@ -7,19 +7,12 @@ from collections.abc import Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from iroracle_grammar.index import Index, Span
-from iroracle_grammar.instructions import (
-    CALLS,
-    NAME,
-    TERMINATORS,
-    Instruction,
-    local_name,
-    plain_name,
-    read_instruction,
-)
-from iroracle_grammar.module import Module
+from iroracle_grammar.index import Span
+from iroracle_grammar.instructions import TERMINATORS, Instruction, read_instruction
+from iroracle_grammar.names import NAME, plain_name
+from iroracle_grammar.operations import CALLS
+from iroracle_grammar.symbols import Global
 
-_GLOBAL = re.compile(rf"@({NAME})", re.ASCII)
 _TERMINATOR = re.compile(
     rf"(?<![-\w$.%@!#])(?:{'|'.join(TERMINATORS)})(?![-\w$.:])",
     re.ASCII,
@@ -30,7 +23,7 @@ _RESULT = re.compile(r"%[-\w$.]*+\s*+=\s*+", re.ASCII)
 _NO_MORE_BLOCKS = re.compile(r"\s*+(?:\Z|uselistorder\b)")
 _PARAMETER_TOKEN = re.compile(r"[][(){}<>,]|%[-\w$.]*+|[\w.]++", re.ASCII)
 _RETURNS_VOID = re.compile(r"(?:\s*+(?!void\b)\w++(?:\(\d+\))?)*+\s*+void\b(?!\s*\([^()]*\)\s*\*)")
-_WITHOUT_VALUE = {*TERMINATORS, "store", "fence", "uselistorder"} - {"catchswitch"}
+_WITHOUT_VALUE = {*TERMINATORS, "store", "fence"} - {"catchswitch"}
 
 
 class Block(NamedTuple):
@@ -42,21 +35,27 @@ class Block(NamedTuple):
     successors: tuple[str, ...]
 
 
-class Function:
-    """A definition. Raises InputError, when its blocks are asked for, if they cannot be read."""
+class Function(Global):
+    """A declaration or a definition. Its `operation` is its head."""
 
-    def __init__(self, module: Module, span: Span) -> None:
-        self._index = module.index
-        self.span = span
+    @property
+    def kind(self) -> str:
+        return "function"
+
+    @property
+    def is_definition(self) -> bool:
+        return self.module.index.masked.startswith("define", self.start)
 
     @cached_property
-    def name(self) -> str:
-        return plain_name(self._head[1])
+    def header(self) -> Span:
+        return Span(self.start, self._body.start - 1) if self.is_definition else self.span
 
     @cached_property
     def blocks(self) -> dict[str, Block]:
         """By label, in the order of the text. The first is the entry."""
-        index, (at, end) = self._index, self._body
+        if not self.is_definition:
+            return {}
+        index, (at, end) = self.module.index, self._body
         blocks: dict[str, Block] = {}
         while not blocks or not _NO_MORE_BLOCKS.match(index.masked, at, end):
             named = _LABEL.match(index.text, at, end)
@@ -68,54 +67,49 @@ class Function:
         self._check_successors(blocks)
         return blocks
 
-    def instructions(self, block: Block) -> Iterator[Instruction]:
-        at = block.start
-        while at < block.terminator.end:
-            if label := _LABEL.match(self._index.text, at):
-                raise self._index.error(label.start(1), f"%{block.label} has no terminator")
-            instruction = read_instruction(self._index, at, block.terminator.end)
-            yield instruction
-            at = instruction.end
+    def instructions(self, *, with_records: bool = False) -> Iterator[Instruction]:
+        """In the order of the text. One that has a value but no name gets its number as `result`.
 
-    def numbered_instructions(self) -> Iterator[tuple[Block, Instruction]]:
-        """Every instruction. One that has a value but no name gets its number as `result`."""
+        They are not kept, so that a large module need not be held in memory twice.
+        """
         number = str(self.numbered_parameters)
         for block in self.blocks.values():
             number = _after(block.label, 0) if block.label.isdecimal() else number
-            for instruction in self.instructions(block):
-                is_unnamed = instruction.result is None and _has_value(self._index, instruction)
-                named = instruction._replace(result=number) if is_unnamed else instruction
-                if named.result and named.result.isdecimal():
-                    number = _after(named.result, 0)
-                yield block, named
+            for instruction in self._written_in(block):
+                if instruction.result is None and _has_value(instruction):
+                    instruction.result = number
+                if instruction.result and instruction.result.isdecimal():
+                    number = _after(instruction.result, 0)
+                if with_records or not instruction.is_record:
+                    yield instruction
+
+    def _written_in(self, block: Block) -> Iterator[Instruction]:
+        at, index = block.start, self.module.index
+        while at < block.terminator.end:
+            if label := _LABEL.match(index.text, at):
+                raise index.error(label.start(1), f"%{block.label} has no terminator")
+            instruction = read_instruction(self.module, block.label, at, block.terminator.end)
+            yield instruction
+            at = instruction.end
 
     @property
-    def header(self) -> Span:
-        """All that comes before the body."""
-        return Span(self.span.start, self._body.start - 1)
-
-    @cached_property
-    def _head(self) -> re.Match[str]:
-        at = self._index.masked.find("@", *self.span)
-        head = _GLOBAL.match(self._index.text, max(at, self.span.start))
-        if not head:
-            raise self._index.error(self.span.start, "a function without a name")
-        return head
+    def _linkage_end(self) -> int:
+        return self.mention.start
 
     @cached_property
     def _body(self) -> Span:
         """Found from its end, since types and prefix data before it have braces too."""
-        masked = self._index.masked
+        masked = self.module.index.masked
         end = at = masked.rindex("}", *self.span)
         depth = 1
         while depth:
-            opened = masked.rindex("{", self.span.start, at)
+            opened = masked.rindex("{", self.start, at)
             depth += masked.count("}", opened, at) - 1
             at = opened
         return Span(at + 1, end)
 
     def _block(self, label: str, start: int) -> Block:
-        index, end = self._index, self._body.end
+        index, end = self.module.index, self._body.end
         found = _TERMINATOR.search(index.masked, start, end)
         if not found:
             raise index.error(start, f"%{label} has no terminator")
@@ -123,9 +117,10 @@ class Function:
         if found[0] in ("invoke", "callbr", "catchswitch"):
             sigil = index.masked.rfind("%", start, at)
             at = sigil if sigil >= 0 and _RESULT.fullmatch(index.masked, sigil, at) else at
-        terminator = read_instruction(index, at, end)
+        terminator = read_instruction(self.module, label, at, end)
         uses = _SUCCESSOR.finditer(index.masked, at, terminator.end)
-        return Block(label, start, terminator, tuple(local_name(index, u.end() - 1) for u in uses))
+        successors = tuple([index.mention_at(each.end() - 1).name for each in uses])
+        return Block(label, start, terminator, successors)
 
     def _check_successors(self, blocks: dict[str, Block]) -> None:
         for block in blocks.values():
@@ -133,17 +128,17 @@ class Function:
                 if label not in blocks:
                     # A missing terminator hides the next label, and is then the better message.
                     for each in blocks.values():
-                        list(self.instructions(each))
+                        list(self._written_in(each))
                     cause = f"use of undefined label %{label}"
-                    raise self._index.error(block.terminator.start, cause)
+                    raise self.module.index.error(block.terminator.start, cause)
 
     def _next_number(self, before: dict[str, Block]) -> str:
         """Values and blocks without a name are numbered in one sequence, parameters first."""
         unnumbered = 0
         for block in reversed(before.values()):
-            for instruction in reversed(list(self.instructions(block))):
+            for instruction in reversed(list(self._written_in(block))):
                 if instruction.result is None:
-                    unnumbered += _has_value(self._index, instruction)
+                    unnumbered += _has_value(instruction)
                 elif instruction.result.isdecimal():
                     return _after(instruction.result, unnumbered)
             if block.label.isdecimal():
@@ -155,7 +150,7 @@ class Function:
         """The first number that no parameter takes."""
         depth = count = 0
         words: list[str] = []
-        for token in _PARAMETER_TOKEN.finditer(self._index.masked, self._head.end()):
+        for token in _PARAMETER_TOKEN.finditer(self.module.index.masked, self.mention.end):
             depth += (token[0] in "([{<") - (token[0] in ")]}>")
             if depth and (depth, token[0]) != (1, ","):
                 words.append(token[0])
@@ -172,15 +167,11 @@ class Function:
         return count
 
 
-def functions(module: Module) -> list[Function]:
-    return [Function(module, span) for span in module.index.entities("define")]
-
-
 def _after(number: str, skipped: int) -> str:
     return str(int(number[:20]) + skipped + 1)
 
 
-def _has_value(index: Index, instruction: Instruction) -> bool:
+def _has_value(instruction: Instruction) -> bool:
     if instruction.opcode in CALLS:
-        return not _RETURNS_VOID.match(index.masked, instruction.start, instruction.end)
-    return instruction.opcode not in _WITHOUT_VALUE and instruction.opcode[0] != "#"
+        return not _RETURNS_VOID.match(instruction.module.index.masked, *instruction.span)
+    return instruction.opcode not in _WITHOUT_VALUE and not instruction.is_record

@@ -3,10 +3,13 @@
 import re
 import unicodedata
 from bisect import bisect_left
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
-from iroracle_grammar.errors import InputError
+from iroracle_grammar.errors import InputError, Malformed
+from iroracle_grammar.names import NAME, Mention
+from iroracle_grammar.strings import symbol
 
 _STRING_OR_COMMENT = re.compile(r'("[^"]*"|;[^\r\n]*|/\*.*?(?:\*/|\Z))', re.DOTALL)
 _NAME = r"[-\w$.\\]"
@@ -39,9 +42,13 @@ _COMPLETE = {
     ),
     "type": (re.compile(r"=\s*type\b\s*\S"), "an instruction outside a function, or a cut type"),
     "attributes": (re.compile(r"\}\s*\Z"), "an attribute group without a body"),
-    "source": (re.compile(r"(?:filename\s*=|asm)\s*\Z"), "unexpected text around a string"),
+    "source": (
+        re.compile(r"(?:filename\s*=|asm(?:\s*\([^()]*\))?)\s*\Z"),
+        "unexpected text around a string",
+    ),
 }
 _REFERENCE = re.compile(r"!\s*+(\d{1,21})", re.ASCII)
+_SYMBOL = re.compile(rf"[@%]{NAME}", re.ASCII)
 # References are checked a piece at a time, which keeps the work within the processor's caches.
 _PIECE = 1 << 20
 
@@ -85,6 +92,41 @@ class Index:
 
     def error(self, offset: int, cause: str) -> InputError:
         return InputError(self.file, self.line(offset), cause)
+
+    @contextmanager
+    def errors_in(self, start: int) -> Iterator[None]:
+        """Gives a fault in the text from `start` its file and line."""
+        try:
+            yield
+        except Malformed as error:
+            raise self.error(start + error.offset, str(error)) from None
+
+    def mention_at(self, at: int) -> Mention:
+        """The symbol whose sigil is at this offset."""
+        found = _SYMBOL.match(self.text, at)
+        if not found:
+            raise self.error(at, f"expected a name after '{self.text[at]}'")
+        return Mention(symbol(found[0]), at, found.end())
+
+    def mentions(self, sigil: str, start: int, end: int) -> Iterator[Mention]:
+        """Each symbol with that sigil in that part of the text, outside strings and comments."""
+        while (start := self.masked.find(sigil, start, end)) >= 0:
+            yield (mention := self.mention_at(start))
+            start = mention.end
+
+    def first_mention(self, sigil: str, entity: Span) -> Mention:
+        """The symbol that an entity defines. Only a function can be found without one."""
+        if (at := self.masked.find(sigil, *entity)) < 0:
+            raise self.error(entity.start, "a function without a name")
+        return self.mention_at(at)
+
+    def by_symbol(self, sigil: str, entities: Iterable[Span]) -> dict[str, Span]:
+        found: dict[str, Span] = {}
+        for span in entities:
+            name = self.first_mention(sigil, span).symbol
+            if found.setdefault(name, span) is not span:
+                raise self.error(span.start, f"{name[:80]} is defined twice")
+        return found
 
     def references(self, start: int, end: int) -> Iterator[int]:
         return map(int, _REFERENCE.findall(self.masked, start, end))

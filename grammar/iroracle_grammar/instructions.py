@@ -1,12 +1,22 @@
-"""Where one instruction ends and the next begins. As in LLVM, line breaks mean nothing."""
+"""Instructions, and where one ends and the next begins. As in LLVM, line breaks mean nothing."""
+
+from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from functools import cached_property
+from typing import TYPE_CHECKING
 
+from iroracle_grammar.calls import Bundle, read_bundles
 from iroracle_grammar.index import Index
-from iroracle_grammar.strings import unescape
+from iroracle_grammar.names import symbol_of
+from iroracle_grammar.operations import CALLS, Operation
+from iroracle_grammar.results import result_type
+from iroracle_grammar.statements import Statement
+from iroracle_grammar.types import Type
 
-CALLS = ("call", "invoke", "callbr")
+if TYPE_CHECKING:
+    from iroracle_grammar.module import Module
+
 TERMINATORS = (
     *("br", "ret", "switch", "invoke", "unreachable", "resume", "indirectbr", "callbr"),
     *("catchswitch", "catchret", "cleanupret"),
@@ -19,55 +29,74 @@ _OTHERS = """fneg add fadd sub fsub mul fmul udiv sdiv fdiv urem srem frem shl l
 _RECORDS = ("value", "declare", "declare_value", "assign", "label")
 _OPENERS = frozenset({*TERMINATORS, *_OTHERS.split(), *(f"#dbg_{each}" for each in _RECORDS)})
 
-NAME = r'(?:[-\w$.]++|"[^"]*+")'
 _TOKEN = re.compile(r"[-\w$.%@!#]++|[][(){}:=]", re.ASCII)
 _HEAD = re.compile(
     r"""\s*+(?P<result>%[-\w$.]*+\s*+=\s*+)?(?:(?:must|no)?tail\s++)?(?P<opcode>\#?\w++)
-        (?:(?<=atomicrmw)\s++(?:volatile\s++)?\w++)?""",
+        (?:(?<=atomicrmw)\s++(?:(?:volatile|elementwise)\s++)*+\w++)?""",
     re.ASCII | re.VERBOSE,
 )
 # What follows the opcode of a constant expression, and never that of an instruction.
 _CONSTANT_OPERANDS = re.compile(
     r"(?:\s*+(?:inbounds|inrange|nu?[su]w|exact|eq|ne|ord|uno|[osu](?:eq|ne|[gl][et])))*+\s*+\("
 )
-_LOCAL = re.compile(rf"%({NAME})", re.ASCII)
 
 
-class Instruction(NamedTuple):
+class Instruction(Statement):
     """An instruction or debug record. It spans its result and its attachments."""
 
-    opcode: str
-    result: str | None
-    start: int
-    end: int
+    def __init__(
+        self, module: Module, start: int, end: int, opcode: str, result: str | None, block: str
+    ) -> None:
+        super().__init__(module, start, end)
+        self.opcode = opcode
+        self.result = result
+        """The name of its value."""
+        self.block = block
+
+    @property
+    def is_record(self) -> bool:
+        """A debug record or `uselistorder`. It does nothing, and has no `operation`."""
+        return self.opcode[0] == "#" or self.opcode == "uselistorder"
+
+    @property
+    def type(self) -> Type:
+        """Of its value; void if it has none."""
+        with self.module.index.errors_in(self.start):
+            return result_type(self.operation, self.module.types.body)
+
+    @property
+    def bundles(self) -> tuple[Bundle, ...]:
+        """Of a call, up to the first that is malformed."""
+        return self._bundles[0]
+
+    @property
+    def bundle_flaw(self) -> str | None:
+        """Why LLVM cannot parse its bundles."""
+        return self._bundles[1]
+
+    @cached_property
+    def _bundles(self) -> tuple[tuple[Bundle, ...], str | None]:
+        return read_bundles(self.unchecked_operation) if self.opcode in CALLS else ((), None)
+
+    def _parse(self, start: int, end: int) -> Operation:
+        masked = self.module.index.masked
+        # Without its result, the text is often one that was parsed before.
+        start = masked.index("=", start) + 1 if masked[start] == "%" else start
+        operation = super()._parse(start, end)
+        return operation._replace(name=symbol_of("%", self.result)) if self.result else operation
 
 
-def plain_name(written: str) -> str:
-    """A name without its quotes. One of digits keeps them, since it is not the number."""
-    if written[0] != '"':
-        return written.lstrip("0") or "0" if written.isdecimal() else written
-    name = unescape(written[1:-1])
-    return written if name.isdecimal() else name
-
-
-def local_name(index: Index, at: int) -> str:
-    """The name whose `%` is at this offset."""
-    found = _LOCAL.match(index.text, at)
-    if not found:
-        raise index.error(at, "expected a name after '%'")
-    return plain_name(found[1])
-
-
-def read_instruction(index: Index, at: int, limit: int) -> Instruction:
+def read_instruction(module: Module, block: str, at: int, limit: int) -> Instruction:
     """The first instruction from `at`. It ends at the next instruction or label, or at `limit`."""
+    index = module.index
     head = _HEAD.match(index.masked, at, limit)
     if not head or head["opcode"] not in _OPENERS:
         start = limit - len(index.masked[at:limit].lstrip())
         shown = index.text[start : min(start + 40, limit)].partition("\n")[0].rstrip()
         raise index.error(start, f"expected an instruction, found '{shown}'")
-    result = local_name(index, head.start("result")) if head["result"] else None
-    start = head.end() - len(head[0].lstrip())
-    return Instruction(head["opcode"], result, start, _end(index, head.end(), limit))
+    result = index.mention_at(head.start("result")).name if head["result"] else None
+    start, end = head.end() - len(head[0].lstrip()), _end(index, head.end(), limit)
+    return Instruction(module, start, end, head["opcode"], result, block)
 
 
 def _end(index: Index, at: int, limit: int) -> int:

@@ -1,26 +1,34 @@
-"""A module in text form. Only what is asked for gets parsed."""
+"""The model of a module, which every area reads. Only what is asked for gets parsed."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Iterator
-from contextlib import contextmanager
+from bisect import bisect_left, bisect_right
 from functools import cached_property, lru_cache
-from itertools import accumulate
 from typing import NamedTuple
 
 from iroracle_grammar import limits
-from iroracle_grammar.constants import Speller, Symbol, Typed
+from iroracle_grammar.attachments import Nodes
+from iroracle_grammar.constants import Speller, Symbol
 from iroracle_grammar.errors import InputError, Malformed
+from iroracle_grammar.functions import Function
 from iroracle_grammar.graph import Draft, build, unique_as_parsed
 from iroracle_grammar.index import Index, Span
-from iroracle_grammar.strings import symbol, unescape
-from iroracle_grammar.syntax import Operand, Reference, Written, parse_definition, parse_target
+from iroracle_grammar.metadata_syntax import (
+    Element,
+    Reference,
+    Written,
+    parse_definition,
+    parse_target,
+)
+from iroracle_grammar.named_types import NamedTypes
+from iroracle_grammar.operations import Operand
+from iroracle_grammar.parsers import check_nesting
+from iroracle_grammar.statements import Statement
+from iroracle_grammar.strings import unescape
+from iroracle_grammar.symbols import Global
 from iroracle_grammar.values import Metadata, Node
 
 _METADATA_NAME = re.compile(r"!([^\s=]+)")
-_SYMBOL = re.compile(r'@(?:[-\w$.]+|"[^"]*")', re.ASCII)
-_LOCAL_LINKAGE = re.compile(r"(?:\Adefine|=)\s*(?:internal|private)\b")
-_BRACKET = re.compile(r"[][(){}<>]")
+_GROUP = re.compile(r"#(\d{1,20})", re.ASCII)
 _BITCODE_MAGICS = ("BC\udcc0\udcde", "\udcde\udcc0\x17\x0b")
 _CACHED_LENGTH = 400
 # The same short definitions come up in module after module.
@@ -42,9 +50,10 @@ class Module:
         self.release = release
         _refuse_other_formats(text, name)
         self.index = Index(text.removeprefix("\ufeff"), name)
+        self.types = NamedTypes(self.index)
         self._targets: dict[str, tuple[str, Span]] = {}
         for span in self.index.entities("target"):
-            with self.errors_in(span.start):
+            with self.index.errors_in(span.start):
                 what, value = parse_target(self.index.text[span.start : span.end])
             self._targets[what] = value, span
 
@@ -69,6 +78,48 @@ class Module:
         return [found.start() for found in re.finditer("\n", self.index.text)]
 
     @cached_property
+    def globals(self) -> dict[str, Global]:
+        """Variables, aliases and functions by symbol, in the order of the text."""
+        return dict(zip(self._symbol_spans, self._globals, strict=True))
+
+    @property
+    def functions(self) -> list[Function]:
+        """Declarations too, which have no blocks."""
+        return [each for each in self._globals if isinstance(each, Function)]
+
+    def global_at(self, offset: int) -> Global | None:
+        """The one whose text holds this offset."""
+        before = bisect_right(self._globals, offset, key=lambda each: each.start)
+        found = self._globals[before - 1] if before else None
+        return found if found and offset < found.end else None
+
+    def globals_with(self, *patterns: re.Pattern[str]) -> list[Global]:
+        """Those in whose masked text one of the patterns is found, in the order of the text."""
+        chosen: set[Global] = set()
+        for pattern in patterns:
+            at = 0
+            while found := pattern.search(self.index.masked, at):
+                holder = self.global_at(found.start())
+                chosen.update([holder] if holder else [])
+                at = max(holder.end if holder else 0, found.end())
+        return sorted(chosen, key=lambda each: each.start)
+
+    @cached_property
+    def attribute_groups(self) -> dict[int, Statement]:
+        spans = self.index.entities("attributes")
+        numbers = (_GROUP.search(self.index.masked, *span) for span in spans)
+        return {int(n[1]): Statement(self, *s) for n, s in zip(numbers, spans, strict=True) if n}
+
+    @cached_property
+    def nodes(self) -> Nodes:
+        return Nodes(self)
+
+    def plain_node(self, number: int) -> Statement | None:
+        """The definition of `!number` as code; None if it is specialised, as debug info is."""
+        index = self.index
+        return Statement(self, *index.definition(number)) if index.is_tuple(number) else None
+
+    @cached_property
     def metadata_names(self) -> dict[str, list[Span]]:
         """Named metadata. Defining a name again adds to it."""
         names: dict[str, list[Span]] = {}
@@ -89,14 +140,14 @@ class Module:
             return None
         needed = self._reachable(spans, name)
         numbered = {number: Draft([]) for number in needed}
-        reader = _DraftReader(numbered, self.speller())
+        reader = _DraftReader(numbered, self.speller(), self.types)
         for number, (start, end) in sorted(needed.items(), key=lambda item: item[1]):
-            with self.errors_in(start):
+            with self.index.errors_in(start):
                 reader.fill(numbered[number], self.definition(start, end))
 
         roots, offsets = [], []
         for start, end in spans:
-            with self.errors_in(start):
+            with self.index.errors_in(start):
                 for operand in self.definition(start, end).operands:
                     root = reader.read(operand)
                     assert isinstance(root, Draft)
@@ -132,41 +183,39 @@ class Module:
         text = head + self.index.text[start:end]
         if len(text) <= _CACHED_LENGTH:
             return _parse_short_definition(text)
-        brackets = _BRACKET.findall(self.index.masked, start, end)
-        if max(accumulate(1 if each in "[({<" else -1 for each in brackets)) > limits.NESTING:
-            raise Malformed(f"brackets nest deeper than the limit of {limits.NESTING}")
+        check_nesting(self.index.masked[start:end], limits.NESTING)
         return parse_definition(text)
 
-    @contextmanager
-    def errors_in(self, start: int) -> Iterator[None]:
-        """Gives a fault in the text from `start` its file and line."""
-        try:
-            yield
-        except Malformed as error:
-            raise self.index.error(start + error.offset, str(error)) from None
+    @cached_property
+    def _globals(self) -> list[Global]:
+        return list(map(self._global, self._global_spans))
 
     @cached_property
-    def _symbols(self) -> dict[str, Symbol]:
-        symbols = {}
-        for kind in ("define", "declare", "global"):
-            for start, end in self.index.entities(kind):
-                at = self.index.masked.find("@", start, end)
-                if name := _SYMBOL.match(self.index.text, max(at, start)):
-                    head = self.index.masked[start : min(end, name.end() + 40)]
-                    is_local = bool(_LOCAL_LINKAGE.search(head))
-                    symbols[symbol(name[0])] = Symbol(kind != "global", is_local)
-        return symbols
+    def _global_spans(self) -> list[Span]:
+        kinds = ("global", "declare", "define")
+        return sorted(span for kind in kinds for span in self.index.entities(kind))
+
+    @cached_property
+    def _symbol_spans(self) -> dict[str, Span]:
+        return self.index.by_symbol("@", self._global_spans)
+
+    def _global(self, span: Span) -> Global:
+        return (Global if self.index.masked[span.start] == "@" else Function)(self, *span)
 
     def _find_symbol(self, name: str) -> Symbol:
-        if name not in self._symbols:
+        """This keeps no Global, since that would tie the module into a cycle, and a link would then
+        hold the text of inputs that it is done with."""
+        if name not in self._symbol_spans:
             raise Malformed(f"use of undefined value {name}")
-        return self._symbols[name]
+        found = self._global(self._symbol_spans[name])
+        return Symbol(found.kind == "function", found.is_local)
 
 
 class _DraftReader:
     """Resolves the references and constants of nodes as written."""
 
-    def __init__(self, numbered: dict[int, Draft], speller: Speller) -> None:
+    def __init__(self, numbered: dict[int, Draft], speller: Speller, types: NamedTypes) -> None:
+        self._types = types
         self._numbered = numbered
         self._speller = speller
         self.in_text_order: list[Draft] = []
@@ -177,13 +226,13 @@ class _DraftReader:
         self.in_text_order.append(draft)
         return draft
 
-    def read(self, operand: Operand) -> Metadata | Draft:
+    def read(self, operand: Element) -> Metadata | Draft:
         if isinstance(operand, Reference):
             return self._numbered[operand.number]
         if isinstance(operand, Written):
             return self.fill(Draft([]), operand)
-        if isinstance(operand, Typed):
-            return self._speller.constant(operand)
+        if isinstance(operand, Operand):
+            return self._speller.constant(self._types.unaliased(operand))
         return operand
 
 

@@ -56,6 +56,8 @@ def symbol(token: str) -> str:
     """The one spelling that LLVM prints for `@name`, `@"name"`, `%name` or `%"name"`."""
     sigil, name = token[0], token[1:]
     if not name.startswith('"'):
+        if name[0] == "0" and name.isdecimal():
+            return sigil + (name.lstrip("0") or "0")
         return sigil + quote(name) if "$" in name else token
     name = unescape(name[1:-1])
     return sigil + (name if re.fullmatch(r"[-A-Za-z._][-\w.]*", name, re.ASCII) else quote(name))

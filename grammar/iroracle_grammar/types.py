@@ -20,8 +20,8 @@ _ADDRESS_SPACES = 1 << 24
 
 class Type(NamedTuple):
     kind: str
-    """`integer`, `pointer`, `function`, `array`, `vector`, `struct`, `named`, `target`, or the
-    keyword."""
+    """`integer`, `byte`, `pointer`, `function`, `array`, `vector`, `struct`, `named`, `target`, or
+    the keyword."""
     typed: str
     """The spelling with pointee types."""
     opaque: str
@@ -30,7 +30,7 @@ class Type(NamedTuple):
     """A typed pointer's pointee; a function's result and parameters; a target type's name and
     parameters; or the elements."""
     size: int = 0
-    """An integer's bits, the elements of an array or vector, or a pointer's address space."""
+    """The bits of an integer or byte, the length of an array or vector, or an address space."""
     depth: int = 0
 
     @property
@@ -40,6 +40,30 @@ class Type(NamedTuple):
     @property
     def is_packed(self) -> bool:
         return self.kind == "struct" and self.typed[0] == "<"
+
+    @property
+    def outline(self) -> tuple[object, ...]:
+        """Two types are equal if their outlines and their members are."""
+        if not self.members:
+            return (self.typed,)
+        return self.kind, self.size, len(self.members), self.is_packed, self.is_scalable_vector
+
+    @property
+    def element(self) -> Type:
+        """Of a vector. Any other type is its own."""
+        return self.members[0] if self.kind == "vector" else self
+
+    def with_element(self, element: Type) -> Type:
+        """A vector of as many of those, or the element alone if this is no vector."""
+        return self.with_members([element]) if self.kind == "vector" else element
+
+    def position_of(self, index: int | None) -> int:
+        """Which of `members` an index leads to. The index is None if it is not constant."""
+        if self.kind in ("array", "vector"):
+            return 0
+        if self.kind != "struct" or index is None or not 0 <= index < len(self.members):
+            raise Malformed(f"{self.typed[:80]} has no such member")
+        return index
 
     def with_members(self, members: Iterable[Type]) -> Type:
         """The same kind of type, made of other members."""
@@ -69,6 +93,11 @@ class Type(NamedTuple):
 
 def integer(width: int) -> Type:
     return Type("integer", f"i{width}", f"i{width}", size=width)
+
+
+def _byte(width: int) -> Type:
+    """From LLVM 23: raw memory, which may hold a pointer."""
+    return Type("byte", f"b{width}", f"b{width}", size=width)
 
 
 def named(name: str) -> Type:
@@ -130,11 +159,12 @@ def _word(kind: str, text: str) -> Type:
 
 VOID = _word("void", "void")
 LABEL = _word("label", "label")
+TOKEN = _word("token", "token")
 ELLIPSIS = _word("word", "...")
 
 
 class TypeTransformer(Transformer[Token, object]):
-    """One method for each kind of `type` in the grammars."""
+    """One method for each kind of `type` in operands.lark."""
 
     def simple_type(self, children: list[Token]) -> Type:
         (word,) = children
@@ -143,7 +173,7 @@ class TypeTransformer(Transformer[Token, object]):
         width = parse_integer(word[1:])
         if not 1 <= width <= limits.INTEGER_WIDTH:
             raise Malformed(f"the width of {word[:20]} is out of range", word.start_pos or 0)
-        return integer(width)
+        return integer(width) if word[0] == "i" else _byte(width)
 
     def named_type(self, children: list[Token]) -> Type:
         return named(symbol(str(children[0])))

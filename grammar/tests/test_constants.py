@@ -14,12 +14,13 @@ from iroracle_toolchains.toolchain import Invocation
 SYMBOLS = """%pair = type { i8, i8 }
 @v = global [2 x i8] undef
 declare void @"a b"()
-@"w" = global i8 0
+@"w" = global i8 0  %word = type i16
 """
 SPELLINGS = [
     "i8 300, i8 -129, i1 2, i1 1, i1 false, i64 -0, i32 u0xFF, i32 s0xFF, i32 s0x0, i032 007",
     f"i200 {2**199}, i20000 1{'0' * 5000}, i32 zeroinitializer, i32 undef",
     "half 1.0, half 0xH1, bfloat 1.5, float 0x7FF8000000000000, float zeroinitializer",
+    "half 0x7FFBC00000000000, half 0x7FF7800000000000, bfloat 0x7FF7800000000000",
     "double 0.1, double 0.7, double 1., double +1.5, double -0.0, double 1.0e400, double 0x1",
     "x86_fp80 0xK3FFF8000000000000000, x86_fp80 zeroinitializer",
     "fp128 0xL1, ppc_fp128 zeroinitializer",
@@ -36,6 +37,7 @@ SPELLINGS = [
     '!DIBasicType(name: "b", size: 8, flags: DIFlagPrivate | DIFlagVector)',
     "!DITemplateValueParameter(value: i8 1)",
     '!GenericDINode(tag: DW_TAG_label, operands: {!"a", null})',
+    "%word 7, [1 x %word] [i16 1], %word* null",
     "!9, !{!9}",
 ]
 ONLY_NEW = [
@@ -52,6 +54,8 @@ REFUSED = [
     "bfloat 1.00390625",
     "fp128 1.0",
     "double 0xH1",
+    "float 0x7FF8000000000001",
+    "i1 null",
     "i32 null",
     "[2 x i8] [i8 1]",
     "[2 x i8] [i8 1, i16 1]",

@@ -8,12 +8,8 @@ from hypothesis import strategies as st
 
 import llvm
 import nests
-from iroracle_grammar.attachments import Attachments
-from iroracle_grammar.calls import Bundle, Operand, read_call
 from iroracle_grammar.control_flow import ControlFlow
 from iroracle_grammar.errors import InputError
-from iroracle_grammar.functions import functions
-from iroracle_grammar.instructions import CALLS
 from iroracle_grammar.locations import source_location
 from iroracle_grammar.module import Module
 from iroracle_grammar.values import Int
@@ -22,6 +18,10 @@ from iroracle_toolchains.toolchain import Invocation
 
 def module(text):
     return Module(text, name="a.ll", release=22)
+
+
+def functions(read):
+    return [each for each in read.functions if each.is_definition]
 
 
 def only(text):
@@ -99,14 +99,15 @@ pub fn grid(rows: &[Vec<u32>]) -> Vec<String> {
 def test_clang_output_has_the_loops_that_opt_finds(release, options):
     text = nests.clang(release, CPP, *options.split(), language="c++")
     assert our_loops(text) == llvm_loops(text, release) != []
-    read = module(text)
-    for function in functions(read):
-        instructions = [i for b in function.blocks.values() for i in function.instructions(b)]
+    for function in functions(module(text)):
+        instructions = list(function.instructions(with_records=True))
         lines = re.findall(r"^  (?:  #|[^ \]])", text[slice(*function.span)], re.MULTILINE)
         assert len(instructions) == len(lines)
-        for call in (each for each in instructions if each.opcode in CALLS):
-            callee, written = read_call(read, call).callee, text[call.start : call.end]
-            assert f"{callee}(" in written if callee else " asm " in written
+        for each in (each for each in instructions if not each.is_record):
+            written = text[slice(*each.span)]
+            assert all(str(operand.value) in written for operand in each.operation.operands)
+            kinds = [attached.kind for attached in each.attachments]
+            assert kinds == re.findall(r", !([\w.]+) !", written)
 
 
 def test_rustc_output_has_the_loops_that_opt_finds():
@@ -186,25 +187,56 @@ def test_calls_have_their_bundles():
       call void asm "(", ""()
       call void null
       ret void }"""
-    read = module(text)
-    (function,) = functions(read)
-    *sound, broken, _ = [i for b in function.blocks.values() for i in function.instructions(b)]
+    *sound, broken, _ = only(text).instructions()
     assert [each.result for each in sound] == ["t", "r", None]
-    calls = [read_call(read, each) for each in sound]
-    assert [each.callee for each in calls] == ['@"e x"', "%p", None]
-    assert [each.arguments for each in calls] == [
-        (Operand("i8", "1", ("noundef",)), Operand("<2 x i8>", "<i8 1, i8 2>")),
-        (),
-        (),
+    assert [each.operation.callee.name for each in sound] == ["e x", "p", None]
+    assert list(map(str, sound[0].operation.arguments)) == ["i8 1", "<2 x i8> <i8 1, i8 2>"]
+    assert [[(tag, *map(str, held)) for tag, held in each.bundles] for each in sound] == [
+        [("DIR.OMP",), ("a,b", "{ i8, i8 } undef", "ptr %p")],
+        [("deopt", "i32 1")],
+        [],
     ]
-    pair = (Operand("{ i8, i8 }", "undef"), Operand("ptr", "%p"))
-    assert [each.bundles for each in calls] == [
-        (Bundle("DIR.OMP", ()), Bundle("a,b", pair)),
-        (Bundle("deopt", (Operand("i32", "1"),)),),
-        (),
-    ]
-    with pytest.raises(InputError, match=r"a\.ll:7: a call without arguments"):
-        read_call(read, broken)
+    with pytest.raises(InputError, match=r"a\.ll:7: this ends too early"):
+        _ = broken.operation
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        *("() []", '() [ "a" ]', "() [ a() ]", "() [ A.B() ]", '() [ "a"() "b"() ]'),
+        *('() [ "a"(), ]', '() [ "a"(1) ]', '() [ "a"(@f) ]', '() [ "a"(i8) ]'),
+        *('() [ "a"(i8 1,) ]', '() [ "a"(...) ]', '() [ "a"(i8 signext 1) ]'),
+        *("(null)", "(i8)", "(, i8 1)", '() "key"=value'),
+    ],
+)
+def test_a_malformed_call_has_the_flaw_that_llvm_names(rest):
+    text = f"define void @f() {{\n  call void @f{rest}\n  ret void\n}}"
+    call, _ = only(text).instructions()
+    flaw = call.unchecked_operation.flaw
+    assert f"error: {flaw}\n" in llvm.toolchain(22).run(Invocation("opt", [("a.ll", text)])).stderr
+    with pytest.raises(InputError, match=re.escape(f"a.ll:2: {flaw}")):
+        _ = call.operation
+
+
+def test_each_value_has_the_type_that_llvm_gives_it():
+    text = """%S = type { i8, [2 x <2 x half>] }  %A = type i16
+    declare %A @g(...)
+    define void @f(ptr addrspace(1) %p, <2 x i8> %v, %S %s, i1 %c) {
+      %a = alloca i8, addrspace(3)  %b = load %A, ptr addrspace(1) %p
+      %d = getelementptr %S, ptr addrspace(1) %p, <2 x i8> %v, <2 x i32> splat (i32 1)
+      %e = cmpxchg ptr null, %A 1, i16 2 monotonic monotonic  %h = icmp eq <2 x i8> %v, %v
+      %i = atomicrmw add ptr null, i8 1 monotonic  %j = extractvalue %S %s, 1, 0
+      %k = insertvalue %S %s, i8 1, 0  %l = extractelement <2 x i8> %v, i8 0
+      %m = shufflevector <2 x i8> %v, <2 x i8> %v, <3 x i32> undef  %n = zext i1 %c to %A
+      %o = select i1 %c, %A 1, %A 2  %q = call %A (...) @g()  %r = fneg half 1.0
+      store i8 1, ptr null
+      ret void }"""
+    *values, store, _ = only(text).instructions()
+    uses = "".join(f"freeze {each.type.typed} %{each.result}\n" for each in values)
+    used = text.replace("ret void", uses + "ret void")
+    output = llvm.toolchain(22).run(Invocation("opt", [("a.ll", used)]))
+    assert (output.ending, len(values), store.type.kind) == ("ok", 14, "void"), output.stderr
+    assert "%A" not in uses
 
 
 @pytest.mark.parametrize(
@@ -245,7 +277,12 @@ def test_attached_nodes_keep_their_lines_and_are_read_only_on_request():
     !2 = !DILocation(line: 8, column: 2, scope: null)
     !3 = !DILocation(line: 0, scope: null)
     !4 = !{i8 what}"""
-    numbered, in_place = (each.node for each in Attachments(module(text)).find("kind"))
+    function = only(text)
+    numbered, in_place = (each.node for each in function.module.nodes.attached("kind"))
+    (ret,) = function.instructions()
+    assert [each.kind for each in ret.attachments] == ["kind", "kinds", "kind"]
+    assert (ret.attachment("kinds"), ret.attachment("kind").line) == (numbered, 2)
+    assert ret.attachment("other") is function.attachment("kind") is None
     assert (numbered.line, numbered.distinct, numbered.operands[0]) == (4, True, numbered)
     assert (in_place.line, in_place.operands[0].operands) == (2, (Int(8, 1),))
     places = [source_location(each) for each in numbered.operands]

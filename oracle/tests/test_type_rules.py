@@ -6,8 +6,10 @@ from pathlib import Path
 import pytest
 
 import iroracle
+import llvm
 from iroracle import InputError, Source
 from iroracle.types.examples import EVENT, UNKNOWN, function
+from iroracle_toolchains.toolchain import Invocation
 
 MEASURED = Path(__file__).with_name("data") / "measured-types.jsonl"
 QUEUE = 'target("spirv.Queue")'
@@ -28,6 +30,46 @@ def test_verify_says_what_llvm_as_said(release):
         assert result.outcome == ("error" if row["error"] else "ok"), row
         if row["error"] and release > 12:
             assert errors(result)[0].message == row["error"], row
+
+
+def statepoint(wrapped, count=0, passed="", result=None):
+    callee = "@llvm.experimental.gc.statepoint.p0"
+    arguments = f"i64 0, i32 0, ptr elementtype({wrapped}) %p, i32 {count}, i32 0{passed}"
+    taken = f"%r = call {result} @llvm.experimental.gc.result.{result}(token %t)" if result else ""
+    return f"""declare token {callee}(i64, i32, ptr, i32, i32, ...)
+    declare i8 @llvm.experimental.gc.result.i8(token)
+    define void @f(ptr %p) gc "statepoint-example" {{
+      %t = call token (i64, i32, ptr, i32, i32, ...) {callee}({arguments}, i32 0, i32 0)
+      {taken}
+      ret void
+    }}"""
+
+
+@pytest.mark.parametrize("release", [15, 22])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "declare void @llvm.a(ptr immarg)\n"
+        + function("call void @llvm.a(ptr immarg elementtype(i8) null)"),
+        "declare void @g(...)\n" + function("call void (...) @g(ptr elementtype(i8) immarg null)"),
+        "declare void @llvm.prefetch.p0(ptr immarg elementtype(i8), i32, i32, i32)",
+        statepoint("i32"),
+        statepoint("void ()"),
+        statepoint("void (i8)"),
+        statepoint("void (i8)", 1, ", i8 1"),
+        statepoint("void (i8)", 1, ", i16 1"),
+        statepoint("void (i8, ...)"),
+        statepoint("void (i8, ...)", 2, ", i8 1, i16 1"),
+        statepoint("i8 (...)"),
+        statepoint("i8 ()", result="i8"),
+        statepoint("i16 ()", result="i8"),
+    ],
+)
+def test_what_goes_with_elementtype_is_judged_as_opt_judges_it(text, release):
+    real = llvm.toolchain(release).run(Invocation("opt", [("a.ll", text)]))
+    result = iroracle.verify(text, llvm=release)
+    assert result.outcome == real.ending, real.stderr
+    assert all(f"{each.message}\n" in real.stderr for each in errors(result))
 
 
 def test_a_fault_has_its_line_however_the_file_was_saved():

@@ -5,7 +5,7 @@ import pytest
 import iroracle
 from iroracle import InputError
 from iroracle.types.examples import EVENT, function
-from typing_pass import executed, signatures, typed
+from typing_pass import compiled, executed, signatures, typed
 
 PRINTF = '@format = constant [4 x i8] c"%d \\00"\ndeclare i32 @printf(ptr, ...)\n'
 
@@ -302,3 +302,28 @@ def test_invalid_code_is_an_error_with_its_line(line, cause):
     with pytest.raises(InputError, match=cause) as refusal:
         iroracle.type_pointers(function("alloca i8", line, parameters="i8 %n"))
     assert refusal.value.line == 3
+
+
+def test_an_annotation_in_opencl_has_its_strings_where_llvm_14_wants_them(tmp_path):
+    (path := tmp_path / "a.cl").write_text(
+        """struct cell { int weight __attribute__((annotate("hot", 1))); };
+        kernel void bump(global struct cell *c, int n __attribute__((annotate("count")))) {
+          c->weight += __builtin_annotation(n, "step");
+        }"""
+    )
+    output = typed(compiled(path, 22, "-O0"))
+    assert all(f"@llvm.{each}annotation" in output for each in ("", "ptr.", "var."))
+
+
+def test_floats_and_assembly_as_llvm_24_prints_them():
+    lines = (
+        "%a = fmul float f0x3EAAAAAB, 3.000000e+01",
+        "%b = fmul float %a, 1.000000e-01",
+        "%c = fptosi float %b to i32",
+        "%d = fcmp olt double -inf, 0x1.8p1",
+        "%e = zext i1 %d to i32",
+    )
+    assert executed(typed(printing(*lines, values=["%c", "%e"])), 14) == "1 1 "
+    assert typed('module asm\n  "a"\n  "b"\n') == 'module asm "a"\nmodule asm "b"\n'
+    for text in ("@g = global b8 1", 'module asm(target_features: "+a") "a"'):
+        assert iroracle.type_pointers(text).outcome == "error"

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
-from iroracle.checking import Offset, findings_of
+from iroracle.checking import findings_of
 from iroracle.dialect import Dialect
-from iroracle.implements import rules
+from iroracle.implements import points
 from iroracle.implements.linking import Linked
 from iroracle.implements.model import Entity, Unit, is_of_interest
 from iroracle.result import Findings
@@ -35,7 +35,7 @@ class Analysis:
         """Declarations and copies of a function count once, and not if the linker's has no say."""
         distinct: dict[object, Entity] = {}
         for each in self.stated:
-            chosen = self._chosen(each) or each
+            chosen = self.linked.holder_of(each) or each
             if chosen.implements == each.implements:
                 identity = each if each.symbol.is_local else (each.name, each.implements)
                 distinct.setdefault(identity, chosen)
@@ -44,56 +44,37 @@ class Analysis:
     def check_errors(self) -> None:
         run, first = self.run, dict[str | None, Entity]()
         for each in (each for unit in self.units for each in unit.entities.values()):
-            run.check(each.place, rules.no_body, each)
+            run.check(each.place, points.on_global, each)
         for each in self.stated:
-            if run.check(each.place, rules.not_itself, each):
+            if run.check(each.place, points.stating, each):
                 self._check_against(each)
         for each in self.implementations:
             if each.implements != each.name:
-                run.check(each.place, rules.unique, each, first.setdefault(each.implements, each))
-        for cycle in self._cycles():
-            run.check(cycle[0].place, rules.no_cycle, cycle)
+                run.check(
+                    each.place,
+                    points.on_implementation,
+                    each,
+                    first.setdefault(each.implements, each),
+                )
+        for chain in self._chains():
+            run.check(chain[0].place, points.on_chain, chain)
 
-    def check_hazards(self, *, is_link: bool) -> None:
-        run, linked = self.run, self.linked
+    def check_linking(self, *, is_link: bool) -> None:
         for each in self.stated:
-            if chosen := self._chosen(each):
-                run.check(each.place, rules.not_lost, each, chosen)
-        renamed = {each.name: each for each in linked.renamed}
+            self.run.check(each.place, points.linking_attribute, each, self.linked)
         for each in self.implementations:
-            run.check(each.place, rules.not_dropped, each, each in linked.kept)
-            name = each.implements or ""
-            meant, holder = (
-                each.unit.entities.get(name, renamed.get(name)),
-                linked.holders.get(name),
-            )
-            if not meant or not meant.symbol.is_local or meant is each:
-                continue
-            if not is_link:
-                run.check(each.place, rules.not_renamed, each, meant, None)
-            elif holder and holder is not meant:
-                run.check(each.place, rules.not_renamed, each, meant, holder)
+            self.run.check(each.place, points.linking, each, self.linked, is_link)
 
     def _read(self, unit: Unit) -> Iterator[Entity]:
-        for entity, given in unit.stated():
-            place = Offset(unit.module, given[-1].offset)
-            if self.run.check(place, rules.one_name, entity, given) and (name := given[-1].value):
-                # The index keeps the quotes of such a name, since it is not the number.
+        for entity, given, place in unit.stated():
+            if self.run.check(place, points.on_attribute, entity, given) and (name := given[-1]):
+                # Such a name keeps its quotes, since it is not the number.
                 entity.implements = f'"{name}"' if name.isdecimal() else name
                 yield entity
 
-    def _chosen(self, function: Entity) -> Entity | None:
-        """What the linker takes for this function, if the function is not local."""
-        holder = self.linked.holders.get(function.name)
-        is_apart = function.symbol.is_local or function.name.isdecimal()
-        return None if is_apart or not holder or holder.symbol.is_local else holder
-
     def _check_against(self, function: Entity) -> None:
         for specification in self._specifications(function) or [None]:
-            if not (
-                self.run.check(function.place, rules.between_functions, function, specification)
-                and self.run.check(function.place, rules.signatures_match, function, specification)
-            ):
+            if not self.run.check(function.place, points.comparing, function, specification):
                 return
 
     def _specifications(self, function: Entity) -> Sequence[Entity | None]:
@@ -111,7 +92,7 @@ class Analysis:
         entities = (each for unit in reversed(self.units) for each in unit.entities.values())
         return {each.name: each for each in entities if not each.symbol.is_local}
 
-    def _cycles(self) -> Iterator[list[Entity]]:
+    def _chains(self) -> Iterator[list[Entity]]:
         """A function implements one name, so following the names visits each function once."""
         shared = {each.name: each for each in self.implementations if not each.symbol.is_local}
         visited: set[Entity] = set()
@@ -123,13 +104,13 @@ class Analysis:
                 path.append(at)
                 own = at.unit.entities.get(at.implements or "")
                 at = own if own and own.symbol.is_local else shared.get(at.implements or "")
-            if at in path[:-1]:
-                yield path[path.index(at) :]
+            if path:
+                yield [*path, at] if at else path
 
 
 def analyse(modules: Sequence[Module], dialect: Dialect, *, is_link: bool) -> Analysis:
     units = list(map(Unit, modules)) if any(map(is_of_interest, modules)) else []
     analysis = Analysis(units, dialect)
     analysis.check_errors()
-    analysis.check_hazards(is_link=is_link)
+    analysis.check_linking(is_link=is_link)
     return analysis

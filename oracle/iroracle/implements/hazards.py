@@ -1,6 +1,6 @@
 """What stock passes do to the attribute, of which they know nothing."""
 
-from iroracle.implements import rules
+from iroracle.implements import points, rules
 from iroracle.implements.analysis import Analysis
 from iroracle.implements.model import Entity
 from iroracle.rule import AnyDeviation, hazard, verifying
@@ -24,6 +24,7 @@ define i32 @user(i32 %x) {
 @hazard(
     "optimizing-changes-local-signature",
     of=rules.signatures_match,
+    on=points.optimizing,
     reproducer=verifying(_LOCAL),
 )
 def local_signature_changes(function: Entity, specification: Entity | None) -> bool:
@@ -35,6 +36,6 @@ def local_signature_changes(function: Entity, specification: Entity | None) -> b
 def explaining(optimized: Analysis) -> list[AnyDeviation]:
     """The hazards that leave an implementation with another signature than its specification's."""
     run, left = Run(optimized.run.dialect), optimized.units[0].entities
-    pairs = ((each, left.get(each.implements or "")) for each in optimized.stated)
-    is_met = any(run.risk(local_signature_changes, *pair) for pair in pairs)
-    return [local_signature_changes] if is_met else []
+    for each in optimized.stated:
+        run.answers(points.optimizing, each, left.get(each.implements or ""))
+    return run.met

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
+from itertools import chain
 
 from iroracle.implements.model import Entity, Unit
 
@@ -22,12 +23,12 @@ class Linked:
 
     def __init__(self, units: Sequence[Unit]) -> None:
         self.holders: dict[str, Entity] = {}
-        self.renamed: list[Entity] = []
-        """Local globals that are kept under another name."""
+        self.renamed: dict[str, list[Entity]] = {}
+        """Local globals that are kept under another name, by the name that they had."""
         self._comdats: set[str] = set()
         for unit in units:
             self._link(unit)
-        self.kept = {*self.holders.values(), *self.renamed}
+        self.kept = {*self.holders.values(), *chain(*self.renamed.values())}
 
     def _link(self, unit: Unit) -> None:
         pending = [each for each in unit.entities.values() if self._is_root(each)]
@@ -43,7 +44,7 @@ class Linked:
             self._name(entity)
         self._comdats.update(each.symbol.comdat for each in taken if each.symbol.comdat)
 
-    def _rival(self, entity: Entity) -> Entity | None:
+    def holder_of(self, entity: Entity) -> Entity | None:
         """What has its name so far, if the two are one symbol."""
         holder = self.holders.get(entity.name)
         is_apart = entity.symbol.is_local or entity.name.isdecimal()
@@ -53,11 +54,11 @@ class Linked:
         """Whether it is considered even if nothing in its module uses it."""
         if not entity.symbol.is_definition or not is_discardable(entity):
             return entity.symbol.is_definition
-        rival = self._rival(entity)
+        rival = self.holder_of(entity)
         return rival is not None and not (_is_only_declared(entity) and rival.symbol.is_definition)
 
     def _is_taken(self, entity: Entity) -> bool:
-        rival, linkage = self._rival(entity), entity.symbol.linkage
+        rival, linkage = self.holder_of(entity), entity.symbol.linkage
         if entity.symbol.comdat in self._comdats and not entity.symbol.is_local:
             return False
         if rival is None or linkage == "appending":
@@ -73,10 +74,10 @@ class Linked:
     def _name(self, entity: Entity) -> None:
         holder = self.holders.get(entity.name)
         if holder and (entity.symbol.is_local or entity.name.isdecimal()):
-            self.renamed.append(entity)
+            self.renamed.setdefault(entity.name, []).append(entity)
             return
         if holder and holder.symbol.is_local:
-            self.renamed.append(holder)
+            self.renamed.setdefault(holder.name, []).append(holder)
         self.holders[entity.name] = entity
 
 

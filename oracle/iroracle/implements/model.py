@@ -8,29 +8,17 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from iroracle.checking import Offset
-from iroracle_grammar.index import Span
-from iroracle_grammar.instructions import local_name
 from iroracle_grammar.module import Module
-from iroracle_grammar.prototypes import (
-    Prototype,
-    StringAttribute,
-    read_prototype,
-    string_attributes,
-)
-from iroracle_grammar.strings import quote, symbol
-from iroracle_grammar.symbols import Global, Symbols
+from iroracle_grammar.names import symbol_of
+from iroracle_grammar.operations import Operation
+from iroracle_grammar.statements import Statement
+from iroracle_grammar.symbols import Global
 from iroracle_grammar.types import OPAQUE_POINTER
 
 KEY = "implements"
 # Any letter of a string may be written as an escape.
 _KEY = re.compile('"' + "".join(rf"(?:{each}|(?i:\\{ord(each):x}))" for each in KEY) + '"')
 _UPGRADES_POINTERS_SINCE = 16
-
-
-def spelt(name: str) -> str:
-    """With its `@`. A name of digits has its quotes already, since it is not the number."""
-    is_digits = name.strip('"').isdecimal()
-    return "@" + name if is_digits else symbol("@" + quote(name))
 
 
 def is_of_interest(module: Module) -> bool:
@@ -54,39 +42,38 @@ class Entity:
 
     @property
     def place(self) -> Offset:
-        return Offset(self.unit.module, self.symbol.span.start)
+        return Offset(self.unit.module, self.symbol.start)
 
-    @cached_property
-    def prototype(self) -> Prototype:
-        return read_prototype(self.unit.module, self.symbol)
+    @property
+    def head(self) -> Operation:
+        return self.symbol.unchecked_operation
 
     def uses(self) -> Iterator[Entity]:
         entities = self.unit.entities
-        names = (each.name for each in self.unit.symbols.used_by(self.symbol))
-        return (entities[name] for name in names if name in entities)
+        return (entities[each.name] for each in self.symbol.uses() if each.name in entities)
 
     def __str__(self) -> str:
-        return spelt(self.name)[:200]
+        return self.symbol.symbol[:200]
+
+
+def shown(name: str) -> str:
+    return symbol_of("@", name)[:200]
 
 
 class Unit:
     def __init__(self, module: Module) -> None:
         self.module = module
-        self.symbols = Symbols(module)
-        self.entities = {name: Entity(self, each) for name, each in self.symbols.globals.items()}
+        self.entities = {each.name: Entity(self, each) for each in module.globals.values()}
 
-    def stated(self) -> Iterator[tuple[Entity, list[StringAttribute]]]:
-        """Each function that has the attribute, and each time that it is given."""
-        text, symbols = self.module.index.text, self.symbols
-        groups = {each for each in symbols.attribute_groups.values() if _KEY.search(text, *each)}
-        for entity in self.entities.values():
-            header = entity.symbol.header
-            if entity.symbol.kind == "function" and (
-                _KEY.search(text, *header) or groups.intersection(symbols.groups_in(*header))
-            ):
-                given = [a for a in string_attributes(symbols, entity.symbol) if a.key == KEY]
-                if given:
-                    yield entity, given
+    def stated(self) -> Iterator[tuple[Entity, list[str | None], Offset]]:
+        """Each function with the attribute, each value that it gives, and where the last is."""
+        groups = {each for each in self.module.attribute_groups.values() if _keys_in(each)}
+        for function in self.module.functions:
+            if not _keys_in(function) and not (groups and groups.intersection(function.groups)):
+                continue
+            if given := [(word, at) for word, at in function.attributes if word.key == KEY]:
+                place = Offset(self.module, _keys_in(given[-1][1])[-1])
+                yield self.entities[function.name], [word.string for word, _ in given], place
 
     @cached_property
     def has_typed_pointers(self) -> bool:
@@ -94,7 +81,6 @@ class Unit:
         is_old = self.module.release < _UPGRADES_POINTERS_SINCE
         return is_old and not OPAQUE_POINTER.search(self.module.index.masked)
 
-    @cached_property
-    def named_types(self) -> dict[str, Span]:
-        index = self.module.index
-        return {local_name(index, span.start): span for span in index.entities("type")}
+
+def _keys_in(statement: Statement) -> list[int]:
+    return [each.start() for each in _KEY.finditer(statement.module.index.text, *statement.header)]

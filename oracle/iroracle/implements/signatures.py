@@ -4,11 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import zip_longest
 
 from iroracle.implements.model import Entity, Unit
-from iroracle_grammar.instructions import NAME, plain_name
-from iroracle_grammar.prototypes import Prototype, named_type
 from iroracle_grammar.types import Type
 
 # These change where an argument is passed. Others, such as `noundef`, only say more about it.
@@ -16,7 +13,6 @@ _PASSING = (
     *("byval", "byref", "sret", "inalloca", "preallocated", "inreg", "nest"),
     *("swiftself", "swifterror", "swiftasync"),
 )
-_NAMED = re.compile(rf"%({NAME})", re.ASCII)
 _FLOATS = {"f16": "half", "bf16": "bfloat", "f32": "float", "f64": "double", "f128": "fp128"}
 _OVERLOADED = re.compile(rf"llvm\.(\w+)\.(?:v(\d{{1,9}}))?({'|'.join(_FLOATS)})", re.ASCII)
 _MATH = (
@@ -30,10 +26,8 @@ MATH_ARITY = {name: arity for arity, names in enumerate(_MATH, 1) for name in na
 
 
 def describe(function: Entity) -> str:
-    prototype, is_typed = function.prototype, function.unit.has_typed_pointers
-    types = [each.type.typed if is_typed else each.type.opaque for each in prototype.parameters]
-    returns = prototype.returns.typed if is_typed else prototype.returns.opaque
-    return f"{returns} ({', '.join(types + ['...'] * prototype.is_variadic)})"
+    signature = function.head.signature
+    return signature.typed if function.unit.has_typed_pointers else signature.opaque
 
 
 def of_intrinsic(name: str) -> str | None:
@@ -47,26 +41,21 @@ def of_intrinsic(name: str) -> str | None:
 
 def differences(ours: Entity, theirs: Entity) -> Iterator[str]:
     """Each is worded with `ours` first."""
-    one, other = ours.prototype, theirs.prototype
+    one, other = ours.head, theirs.head
     same = _Comparison(ours.unit, theirs.unit).same
-    pairs = zip_longest(_types(one), _types(other))
-    if one.is_variadic != other.is_variadic or not all(same(*pair) for pair in pairs):
+    if not same(one.signature, other.signature):
         yield f"its type is {describe(ours)[:200]}, not {describe(theirs)[:200]}"
     if one.convention != other.convention:
         yield f"its calling convention is {one.convention}, not {other.convention}"
-    if (spaces := (one.address_space or "0", other.address_space or "0"))[0] != spaces[1]:
-        yield "its address space is {}, not {}".format(*spaces)
-    for number, both in enumerate(zip(one.parameters, other.parameters, strict=False), 1):
-        left, right = (each.attributes for each in both)
+    if one.address_space != other.address_space:
+        yield f"its address space is {one.address_space}, not {other.address_space}"
+    for number, both in enumerate(zip(one.arguments, other.arguments, strict=False), 1):
+        left, right = ({word.name: word.type for word in each.words} for each in both)
         for name in _PASSING:
             if (name in left) != (name in right):
                 yield f"parameter {number} is {name} in only one of them"
             elif left.get(name) and right.get(name) and not same(left[name], right[name]):
                 yield f"parameter {number} is {name} with another type"
-
-
-def _types(prototype: Prototype) -> list[Type]:
-    return [prototype.returns, *(each.type for each in prototype.parameters)]
 
 
 class _Comparison:
@@ -75,29 +64,28 @@ class _Comparison:
     def __init__(self, left: Unit, right: Unit) -> None:
         self._units = left, right
         self._is_typed = left.has_typed_pointers and right.has_typed_pointers
-        self._assumed: set[tuple[str, str]] = set()
+        self._assumed: set[tuple[str, ...]] = set()
 
     def same(self, one: Type | None, other: Type | None) -> bool:
         if one is None or other is None:
             return False
         pending = [(one, other)]
-        for pair in pending:
-            left, right = (_NAMED.split(t.typed if self._is_typed else t.opaque) for t in pair)
-            if left[::2] != right[::2]:
+        for left, right in pending:
+            if left.kind == right.kind == "named" and self._units[0] is not self._units[1]:
+                pending += self._bodies(left.typed, right.typed)
+            elif left.kind == right.kind == "pointer" and not self._is_typed:
+                if left.size != right.size:
+                    return False
+            elif left.outline == right.outline:
+                pending += zip(left.members, right.members, strict=True)
+            else:
                 return False
-            for names in zip(
-                map(plain_name, left[1::2]), map(plain_name, right[1::2]), strict=True
-            ):
-                if self._units[0] is self._units[1]:
-                    if names[0] != names[1]:
-                        return False
-                elif names not in self._assumed:
-                    self._assumed.add(names)
-                    first, second = map(_body, self._units, names)
-                    pending += [(first, second)] if first and second else []
         return True
 
-
-def _body(unit: Unit, name: str) -> Type | None:
-    span = unit.named_types.get(name)
-    return named_type(unit.module, span) if span else None
+    def _bodies(self, *names: str) -> list[tuple[Type, Type]]:
+        """What is left to compare. An opaque struct matches any, and a pair is compared once."""
+        if names in self._assumed:
+            return []
+        self._assumed.add(names)
+        first, second = (u.module.types.body(n) for u, n in zip(self._units, names, strict=True))
+        return [(first, second)] if first and second else []

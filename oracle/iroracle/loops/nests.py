@@ -11,9 +11,9 @@ from typing import NamedTuple
 from iroracle.checking import Offset
 from iroracle.loops.model import Attributes, is_loop_id
 from iroracle.loops.setting import Setting
-from iroracle_grammar.attachments import Attachment, Attachments, PlacedNode
+from iroracle_grammar.attachments import Attached, PlacedNode
 from iroracle_grammar.control_flow import ControlFlow, Loop
-from iroracle_grammar.functions import Block, Function, functions
+from iroracle_grammar.functions import Block, Function
 from iroracle_grammar.locations import Location, source_location
 from iroracle_grammar.module import Module
 
@@ -30,7 +30,6 @@ class WrittenLoop:
     depth: int
     latches: list[Latch]
     own_blocks: list[Block]
-    _reader: Attachments
 
     @cached_property
     def id(self) -> PlacedNode | None:
@@ -50,9 +49,8 @@ class WrittenLoop:
     @cached_property
     def location(self) -> Location | None:
         """From the loop ID, else from the header's terminator."""
-        _, _, start, end = self.own_blocks[0].terminator
-        attached = (each.node for each in self._reader.find("dbg", start, end))
-        candidates = [*(self.id.operands if self.id else ()), *attached]
+        attached = self.own_blocks[0].terminator.attachment("dbg")
+        candidates = [*(self.id.operands if self.id else ()), attached]
         return next(filter(None, map(source_location, candidates)), None)
 
 
@@ -84,24 +82,24 @@ class LoopModule:
     @classmethod
     def read(cls, module: Module, *, only_hinted: bool = False) -> LoopModule:
         """With `only_hinted`, a function without loop metadata is not looked into."""
-        reader = Attachments(module)
-        groups = list(dict.fromkeys(each.node for each in reader.find("llvm.access.group")))
+        nodes = module.nodes
+        groups = list(dict.fromkeys(each.node for each in nodes.attached("llvm.access.group")))
         read = cls(module, Setting.read(module), [], [], [], groups)
-        for function in functions(module):
-            attached = list(reader.find("llvm.loop", *function.span))
-            if attached or not only_hinted:
-                read._add(function, attached, reader)
+        for function in module.functions:
+            attached = list(nodes.attached("llvm.loop", *function.span))
+            if function.is_definition and (attached or not only_hinted):
+                read._add(function, attached)
         read.ids = list(dict.fromkeys(read.ids))
         return read
 
-    def _add(self, function: Function, attached: list[Attachment], reader: Attachments) -> None:
+    def _add(self, function: Function, attached: list[Attached]) -> None:
         flow, blocks = ControlFlow.of(function), function.blocks
         latches = {label for loop in _loops(flow) for label in loop.latches}
         in_order = list(blocks.values())
         ends = [block.terminator.end for block in in_order]
         on_latch: dict[str, PlacedNode] = {}
         elsewhere = []
-        for offset, node in attached:
+        for _, node, offset in attached:
             self.ids.append(node)
             block = in_order[min(bisect_left(ends, offset), len(ends) - 1)]
             if block.label in latches and offset > block.terminator.start:
@@ -120,7 +118,7 @@ class LoopModule:
                 for each in sorted((blocks[label] for label in loop.latches), key=lambda b: b.start)
             ]
             own = [blocks[label] for label in loop.own_blocks]
-            return WrittenLoop(loop.header, loop.depth, its_latches, own, reader)
+            return WrittenLoop(loop.header, loop.depth, its_latches, own)
 
         self.nests += [Nest(function.name, list(map(written, root.nest()))) for root in flow.nests]
         self.strays += [

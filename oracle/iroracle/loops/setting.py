@@ -30,7 +30,7 @@ class Setting(NamedTuple):
     @classmethod
     def read(cls, module: Module) -> Setting:
         text, setting = module.index.text, cls(None, {})
-        with module.errors_in(settings_start(text) or 0):
+        with module.index.errors_in(settings_start(text) or 0):
             for key, value in settings(text).items():
                 setting = setting._with(key, value)
         return setting

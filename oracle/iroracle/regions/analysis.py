@@ -9,7 +9,6 @@ from typing import NamedTuple
 from iroracle.checking import findings_of
 from iroracle.dialect import Dialect
 from iroracle.regions.body import Body, is_of_interest
-from iroracle.regions.clauses import ClauseReader
 from iroracle.regions.groundwork import check_body, check_globals
 from iroracle.regions.model import Region
 from iroracle.regions.nesting import check_structure
@@ -17,10 +16,7 @@ from iroracle.regions.pairing import Pairing
 from iroracle.result import Findings
 from iroracle.rule import AnyRule
 from iroracle.run import Run
-from iroracle_grammar.attachments import Attachments
-from iroracle_grammar.functions import functions
 from iroracle_grammar.module import Module
-from iroracle_grammar.symbols import Symbols
 
 
 class Annotated(NamedTuple):
@@ -31,7 +27,7 @@ class Annotated(NamedTuple):
 
 @dataclass(eq=False)
 class Analysis:
-    symbols: Symbols
+    module: Module
     run: Run
     functions: list[Annotated]
     refused_by: frozenset[AnyRule]
@@ -47,16 +43,16 @@ class Analysis:
 
 
 def analyse(module: Module, dialect: Dialect) -> Analysis:
-    run, symbols = Run(dialect), Symbols(module)
-    check_globals(run, symbols)
-    bodies = [Body(symbols, each) for each in functions(module) if is_of_interest(symbols, each)]
+    run = Run(dialect)
+    check_globals(run, module)
+    bodies = [Body(each) for each in module.functions if is_of_interest(each)]
     for body in bodies:
         check_body(run, body)
     refused_by = frozenset(report.rule for report in run.reports)
-    reader, annotated = ClauseReader(run, Attachments(module)), []
+    annotated = []
     for body in bodies:
-        regions = list(Pairing(run, body, reader).regions.values())
+        regions = list(Pairing(run, body).regions.values())
         if regions:
             check_structure(run, body, regions)
         annotated.append(Annotated(body, regions))
-    return Analysis(symbols, run, annotated, refused_by)
+    return Analysis(module, run, annotated, refused_by)

@@ -3,71 +3,106 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
 from iroracle.checking import Offset
 from iroracle.regions.vocabulary import Role, role_of
-from iroracle_grammar.calls import Call, Operand, read_call
 from iroracle_grammar.control_flow import ControlFlow
 from iroracle_grammar.functions import Function
-from iroracle_grammar.instructions import CALLS, NAME, Instruction, plain_name
-from iroracle_grammar.symbols import Symbols
+from iroracle_grammar.instructions import Instruction
+from iroracle_grammar.names import plain_name
+from iroracle_grammar.operations import CALLS, Operand, Operation
+from iroracle_grammar.statements import Statement
 
 HAVE_EFFECTS = {*CALLS, "load", "store", "fence", "cmpxchg", "atomicrmw", "va_arg", "alloca"}
-_SPECIAL_TYPE = r"(?<![-\w$.%@!#])(?:token|metadata)(?![-\w$.:])"
 # Strings are blank in the masked text, so a list of bundles starts with a parenthesis or is empty.
-_BUNDLES = r"\)[^()\[\]=]*+\[\s*+(?:[(\],]|[A-Za-z_][\w.]*+\s*+[(\]])"
-_OF_INTEREST = re.compile(rf"{_SPECIAL_TYPE}|{_BUNDLES}", re.ASCII)
-_TOKEN_OR_BUNDLES = re.compile(_OF_INTEREST.pattern.replace("|metadata", ""), re.ASCII)
+_BUNDLES = re.compile(r"\)[^()\[\]=]*+\[\s*+(?:[(\],]|[A-Za-z_][\w.]*+\s*+[(\]])", re.ASCII)
 _MARKER = re.compile(r'@"?llvm\.(?:directive|experimental\.dir)')
-_LOCAL = re.compile(rf"%({NAME})", re.ASCII)
-_WORD = re.compile(r"(?<![-\w$.%@!])[a-z_]+\b", re.ASCII)
 
 
 @dataclass(eq=False)
 class Site:
     """An instruction in its place."""
 
-    block: str
+    body: Body
     position: int
     """Among the instructions of the function."""
     instruction: Instruction
-    place: Offset
-    call: Call | None
-    """Only calls of markers, and those with tokens, metadata or bundles, are read."""
+
+    @property
+    def block(self) -> str:
+        return self.instruction.block
+
+    @property
+    def place(self) -> Offset:
+        return Offset(self.body.module, self.instruction.start)
+
+    @property
+    def has_effect(self) -> bool:
+        """It touches memory or calls, and is no debug info."""
+        instruction, masked = self.instruction, self.body.module.index.masked
+        is_debug_info = masked.find("@llvm.dbg.", instruction.start, instruction.end) >= 0
+        return instruction.opcode in HAVE_EFFECTS and not is_debug_info
+
+    @cached_property
+    def call(self) -> Operation | None:
+        """Only calls of markers, and those with tokens, metadata or bundles, are read.
+
+        It has a flaw only if a rule will report that.
+        """
+        instruction = self.instruction
+        if instruction.opcode not in CALLS or not self.has_effect:
+            return None
+        if not _concerns(instruction, "token", "metadata"):
+            return None
+        call = instruction.unchecked_operation
+        if call.flaw and not (instruction.bundle_flaw or role_of(_callee(call) or "")):
+            return instruction.operation
+        return call
 
     @property
     def callee(self) -> str | None:
         """The name of the function that it calls directly."""
-        callee = self.call and self.call.callee
-        return plain_name(callee[1:]) if callee and callee[0] == "@" else None
+        return _callee(self.call) if self.call else None
 
     @cached_property
     def role(self) -> Role | None:
         return role_of(self.callee or "")
 
+    @cached_property
+    def attributes(self) -> set[str]:
+        """The keywords of a call and of its callee, such as `convergent`."""
+        callee = self.body.module.globals.get(self.call.callee.text) if self.call else None
+        stated = [self.instruction, *([callee] if isinstance(callee, Function) else [])]
+        return {word.name for each in stated for word, _ in each.attributes}
 
-def is_of_interest(symbols: Symbols, function: Function) -> bool:
+
+def _callee(call: Operation) -> str | None:
+    return call.callee.name if call.callee.kind == "global" else None
+
+
+def is_of_interest(function: Function) -> bool:
     """Whether it has markers, tokens or bundles. Most functions need not be read at all."""
-    index = symbols.module.index
-    return bool(
-        _MARKER.search(index.text, *function.span)
-        or _TOKEN_OR_BUNDLES.search(index.masked, *function.span)
+    return function.is_definition and _concerns(function, "token")
+
+
+def _concerns(statement: Statement, *types: str) -> bool:
+    index = statement.module.index
+    return (
+        bool(_MARKER.search(index.text, statement.start, statement.end))
+        or statement.has(_BUNDLES)
+        or statement.module.types.may_be_in(statement.span, *types)
     )
 
 
 class Body:
-    def __init__(self, symbols: Symbols, function: Function) -> None:
-        self.symbols = symbols
-        self.module = symbols.module
+    def __init__(self, function: Function) -> None:
+        self.module = function.module
         self.function = function
         self.flow = ControlFlow.of(function)
-        self.sites = [
-            Site(block.label, position, each, Offset(self.module, each.start), self._call(each))
-            for position, (block, each) in enumerate(function.numbered_instructions())
-        ]
+        instructions = function.instructions(with_records=True)
+        self.sites = [Site(self, position, each) for position, each in enumerate(instructions)]
         self.definitions = {
             each.instruction.result: each for each in self.sites if each.instruction.result
         }
@@ -109,24 +144,6 @@ class Body:
             return self._has_returned(first.block, second.block)
         return self.flow.dominates(first.block, second.block)
 
-    def attributes(self, site: Site) -> set[str]:
-        """The keywords of a call and of its callee, such as `convergent`."""
-        index, spans = self.module.index, []
-        if callee := self.symbols.globals.get(site.callee or ""):
-            spans += [(callee.mention.end, callee.header.end)]
-            spans += self.symbols.groups_in(*callee.header)
-        spans += self.symbols.groups_in(site.instruction.start, site.instruction.end)
-        own = site.call.attributes if site.call else ()
-        return {*own, *(word for span in spans for word in _WORD.findall(index.masked, *span))}
-
-    def locals_in(self, start: int, end: int) -> Iterator[tuple[str, int, int]]:
-        """Each `%name` in that part of the text, with where it starts and ends."""
-        index, at = self.module.index, start
-        while (at := index.masked.find("%", at, end)) >= 0:
-            if found := _LOCAL.match(index.text, at):
-                yield plain_name(found[1]), at, found.end()
-            at += 1
-
     def _has_returned(self, invoking: str, block: str) -> bool:
         """An invoke has its value only on the edge to its first successor."""
         normal = self.function.blocks[invoking].successors[0]
@@ -136,12 +153,4 @@ class Body:
 
     @cached_property
     def _parameters(self) -> set[str]:
-        named = {name for name, _, _ in self.locals_in(*self.function.header)}
-        return named | set(map(str, range(self.function.numbered_parameters)))
-
-    def _call(self, instruction: Instruction) -> Call | None:
-        index, span = self.module.index, (instruction.start, instruction.end)
-        if instruction.opcode not in CALLS or index.masked.find("@llvm.dbg.", *span) >= 0:
-            return None
-        is_read = _MARKER.search(index.text, *span) or _OF_INTEREST.search(index.masked, *span)
-        return read_call(self.module, instruction) if is_read else None
+        return {plain_name(each[1:]) for each in self.function.unchecked_operation.parameters}

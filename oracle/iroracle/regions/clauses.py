@@ -2,51 +2,54 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
-from iroracle.regions import marker_rules as rules
+from iroracle.regions import points
 from iroracle.regions.body import Site
 from iroracle.regions.model import Clause, NonPod
 from iroracle.regions.vocabulary import LLVM_TAGS, NON_POD, NON_POD_TAG, is_qualifier
 from iroracle.run import Run
-from iroracle_grammar.attachments import Attachments
-from iroracle_grammar.calls import Bundle, Call, Operand
-from iroracle_grammar.errors import Malformed
+from iroracle_grammar.calls import Bundle
+from iroracle_grammar.module import Module
+from iroracle_grammar.operations import Operand, Operation
 from iroracle_grammar.strings import unescape
-from iroracle_grammar.syntax import parse_definition
 
-_STRING = re.compile(r'!\s*"([^"]*)"')
-_REFERENCE = re.compile(r"!\s*(\d{1,20})", re.ASCII)
+
+def string_in(argument: Operand, module: Module) -> str | None:
+    """What `!"name"`, `!{!"name"}` or a reference to such a node holds."""
+    value = argument.value
+    if value.kind == "reference":
+        node = module.nodes.node(int(value.text[1:]))
+        held = () if node.kind else node.operands
+        return held[0] if len(held) == 1 and isinstance(held[0], str) else None
+    value = value.parts[0].value if value.kind == "tuple" and len(value.parts) == 1 else value
+    return unescape(value.text.partition('"')[2][:-1]) if value.kind == "metadata_string" else None
 
 
 class ClauseReader:
-    def __init__(self, run: Run, nodes: Attachments) -> None:
+    def __init__(self, run: Run) -> None:
         self._run = run
-        self._nodes = nodes
 
     def name(self, site: Site, argument: Operand) -> str:
         """Empty if it has none."""
-        name = self.string(argument)
-        self._run.check(site.place, rules.has_name, name, argument)
-        return name or ""
+        self._run.check(site.place, points.naming, argument, site)
+        return string_in(argument, site.body.module) or ""
 
-    def of_qualifier(self, site: Site, call: Call) -> list[Clause]:
+    def of_qualifier(self, site: Site, call: Operation) -> list[Clause]:
         first, *rest = call.arguments
-        clauses = list(self._clauses(site, self.name(site, first), rest))
-        for name, items in clauses:
-            self._run.check(site.place, rules.is_of_its_kind, name, site.role or "qual")
-            if site.role == "opndlist":
-                self._run.check(site.place, rules.list_has_operands, name, len(items))
+        clauses, role = list(self._clauses(site, self.name(site, first), rest)), site.role or "qual"
+        for clause in clauses:
+            self._run.check(site.place, points.on_clause(role), clause, role)
         return clauses
 
-    def of_entry(self, site: Site, call: Call) -> tuple[Clause, list[Clause]]:
+    def of_entry(self, site: Site) -> tuple[Clause, list[Clause]]:
         """The directive, which is the first bundle unless that is a qualifier, and the clauses."""
-        own = [self._of_bundle(site, each) for each in call.bundles if each.tag not in LLVM_TAGS]
+        bundles = site.instruction.bundles
+        own = [self._of_bundle(site, each) for each in bundles if each.tag not in LLVM_TAGS]
         if own and not is_qualifier(own[0].name):
             return own[0], own[1:]
         if any(each.name.startswith("DIR.") for each in own):
-            self._run.check(site.place, rules.follows_directive, own[0].name, False)
+            self._run.check(site.place, points.qualifying, own[0].name, None)
         return Clause(""), own
 
     def _of_bundle(self, site: Site, bundle: Bundle) -> Clause:
@@ -62,7 +65,7 @@ class ClauseReader:
     def _clauses(self, site: Site, name: str, operands: Sequence[Operand]) -> Iterator[Clause]:
         items: list[Operand | NonPod] = []
         for operand, read in self._items(site, operands):
-            if operand.type == "metadata" and read == (operand,):
+            if operand.type.kind == "metadata" and read == (operand,):
                 yield Clause(name, tuple(items))
                 name, items = self.name(site, operand), []
             else:
@@ -76,7 +79,7 @@ class ClauseReader:
         at = 0
         while at < len(operands):
             operand, at = operands[at], at + 1
-            if operand.type == "metadata" and self.string(operand) == NON_POD:
+            if string_in(operand, site.body.module) == NON_POD:
                 read = self._non_pod(site, operands[at : at + 3])
                 is_whole = bool(read) and isinstance(read[0], NonPod)
                 at += 3 * is_whole
@@ -85,21 +88,5 @@ class ClauseReader:
                 yield operand, (operand,)
 
     def _non_pod(self, site: Site, operands: Sequence[Operand]) -> tuple[Operand | NonPod, ...]:
-        is_sound = self._run.check(site.place, rules.non_pod, operands) and len(operands) == 3
+        is_sound = self._run.check(site.place, points.on_non_pod, operands) and len(operands) == 3
         return (NonPod(*operands),) if is_sound else tuple(operands)
-
-    def string(self, argument: Operand) -> str | None:
-        """What `!"name"`, `!{!"name"}` or a reference to such a node holds."""
-        if plain := _STRING.fullmatch(argument.value):
-            return unescape(plain[1])
-        try:
-            reference = _REFERENCE.fullmatch(argument.value)
-            held = (
-                self._nodes.parse(int(reference[1]))
-                if reference
-                else parse_definition(f"!0={argument.value}")
-            )
-        except Malformed:
-            return None
-        is_name = not held.kind and len(held.operands) == 1
-        return name if is_name and isinstance(name := held.operands[0], str) else None

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from iroracle.regions.body import Site
-from iroracle_grammar.calls import Operand
+from iroracle_grammar.operations import Operand
 from iroracle_grammar.strings import quote
 
 

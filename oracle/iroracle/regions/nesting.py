@@ -11,10 +11,10 @@ from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from iroracle.checking import Offset
-from iroracle.regions import structure_rules as rules
+from iroracle.regions import points
 from iroracle.regions.body import Body, Site
 from iroracle.regions.model import Region
-from iroracle.regions.structure_rules import Paths
+from iroracle.regions.points import Paths
 from iroracle.run import Run
 
 MOST_RESTARTS = 20
@@ -35,9 +35,8 @@ def check_structure(run: Run, body: Body, regions: Collection[Region]) -> None:
     walk = _Walk(body, regions)
     for _ in range(MOST_RESTARTS):
         if not (conflict := walk.first_conflict()):
-            for region, block in walk.dead_ends.items():
-                place = Offset(body.module, body.function.blocks[block].terminator.start)
-                run.check(place, rules.exit_post_dominates, region, Paths(), block)
+            for region in (each for each in regions if each.is_sound):
+                _check_sound(run, region, walk.dead_ends.get(region))
             return
         _explain(run, body, conflict)
     for region in regions:
@@ -46,17 +45,18 @@ def check_structure(run: Run, body: Body, regions: Collection[Region]) -> None:
 
 def _check_exits(run: Run, body: Body, region: Region) -> None:
     exits = region.exits = sorted(region.exits, key=lambda each: each.site.position)
-    run.check(region.entry.place, rules.has_exit, region)
-    if exits[1:]:
-        run.check(exits[1].site.place, rules.single_exit, region, exits)
-    region.is_sound = len(exits) == 1
-    for site, name in exits:
-        run.check(site.place, rules.names_match, region, name)
-        dominates = body.dominates(region.entry, site)
-        region.is_sound &= dominates
-        # For a token, LLVM's own rule has said so.
-        if region.form == "intrinsic":
-            run.check(site.place, rules.entry_dominates, region, dominates)
+    run.check(region.entry.place, points.on_region, region)
+    for each in exits:
+        run.check(each.site.place, points.on_exit, region, each)
+    region.is_sound = len(exits) == 1 and body.dominates(region.entry, region.exit)
+
+
+def _check_sound(run: Run, region: Region, dead_end: str | None) -> None:
+    body, place = region.entry.body, region.entry.place
+    if dead_end:
+        place = Offset(body.module, body.function.blocks[dead_end].terminator.start)
+    run.check(place, points.on_paths, region, Paths(dead_end=dead_end))
+    run.check(region.exit.place, points.closing, region, region)
 
 
 def _explain(run: Run, body: Body, conflict: _Conflict) -> None:
@@ -65,12 +65,11 @@ def _explain(run: Run, body: Body, conflict: _Conflict) -> None:
         paths = _paths(body, region)
         if any(paths):
             region.is_sound = False
-            if run.check(region.entry.place, rules.exit_post_dominates, region, paths, None):
-                run.check(region.entry.place, rules.alternates, region, paths)
+            run.check(region.entry.place, points.on_paths, region, paths)
             return
     assert outer
     inner.is_sound = False
-    run.check(outer.exit.place, rules.nested, outer, inner)
+    run.check(outer.exit.place, points.closing, outer, inner)
 
 
 class _Walk:
@@ -134,10 +133,10 @@ def _successors(body: Body, label: str) -> Iterable[str]:
 
 
 def _leaves_function(body: Body, label: str) -> bool:
-    block = body.function.blocks[label]
-    opcode, _, start, end = block.terminator
-    unwinds = body.module.index.masked[start:end].partition("unwind")[2].split()[:1] == ["to"]
-    return opcode in ("ret", "resume") or (opcode in ("cleanupret", "catchswitch") and unwinds)
+    terminator = body.function.blocks[label].terminator
+    if terminator.opcode in ("cleanupret", "catchswitch"):
+        return terminator.operation.word("caller") is not None
+    return terminator.opcode in ("ret", "resume")
 
 
 def _paths(body: Body, region: Region) -> Paths:

@@ -7,8 +7,8 @@ from functools import cached_property
 from itertools import islice
 from typing import NamedTuple
 
-from iroracle.regions import marker_rules, structure_rules
-from iroracle.regions.body import HAVE_EFFECTS, Body, Site
+from iroracle.regions import points
+from iroracle.regions.body import Body, Site
 from iroracle.regions.clauses import ClauseReader
 from iroracle.regions.model import Clause, Exit, Region, joined
 from iroracle.regions.vocabulary import (
@@ -20,7 +20,7 @@ from iroracle.regions.vocabulary import (
     stem,
 )
 from iroracle.run import Run
-from iroracle_grammar.calls import Call
+from iroracle_grammar.operations import Operation
 
 # How many regions are considered for an end that does not match the innermost.
 _MOST_GUESSES = 64
@@ -40,12 +40,12 @@ class _Open(NamedTuple):
 
 
 class Pairing:
-    def __init__(self, run: Run, body: Body, reader: ClauseReader) -> None:
-        self._run, self._body, self._reader = run, body, reader
+    def __init__(self, run: Run, body: Body) -> None:
+        self._run, self._body, self._reader = run, body, ClauseReader(run)
         self.regions: dict[Site, Region] = {}
         """By entry, in the order of the text. Code that never runs has none."""
         self._ends: dict[Site, str] = {}
-        self._token_exits: list[tuple[Site, Call]] = []
+        self._token_exits: list[tuple[Site, Operation]] = []
         self._is_readable = True
         self._read_markers()
         if not self._is_readable:
@@ -59,42 +59,40 @@ class Pairing:
     def _read_markers(self) -> None:
         # The region that a qualifier here would belong to.
         taking: Region | None = None
-        masked, block = self._body.module.index.masked, None
+        block = None
         for site in filter(self._body.is_live, self._body.sites):
             taking, block = (taking if site.block == block else None), site.block
-            opcode, _, start, end = site.instruction
             if site.role and site.call:
                 taking = self._read_marker(site, site.call, taking)
-            elif opcode in HAVE_EFFECTS and masked.find("@llvm.dbg.", start, end) < 0:
+            elif site.has_effect:
                 taking = None
         for region in self.regions.values():
             region.clauses = joined(region.clauses)
 
-    def _read_marker(self, site: Site, call: Call, taking: Region | None) -> Region | None:
+    def _read_marker(self, site: Site, call: Operation, taking: Region | None) -> Region | None:
         run, role = self._run, site.role or "unknown"
-        if not run.check(site.place, marker_rules.signature, role, call) or (
+        if not run.check(site.place, points.on_marker, site) or (
             role != "entry" and not call.arguments
         ):
             self._is_readable &= role in QUALIFIER_ROLES
         elif role == "entry":
-            self.regions[site] = Region(site, *self._reader.of_entry(site, call))
+            self.regions[site] = Region(site, *self._reader.of_entry(site))
         elif role == "exit":
             self._token_exits.append((site, call))
         elif role == "directive":
-            return self._read_directive(site, call, taking)
+            return self._read_directive(site, call)
         else:
             clauses = self._reader.of_qualifier(site, call)
-            run.check(site.place, marker_rules.follows_directive, clauses[0].name, bool(taking))
+            run.check(site.place, points.qualifying, clauses[0].name, taking)
             if taking:
                 taking.clauses += clauses
                 taking.qualifiers.append(site)
         return taking if role in QUALIFIER_ROLES else None
 
-    def _read_directive(self, site: Site, call: Call, taking: Region | None) -> Region | None:
+    def _read_directive(self, site: Site, call: Operation) -> Region | None:
         name = self._reader.name(site, call.arguments[0])
-        if not (
-            name and self._run.check(site.place, marker_rules.is_of_its_kind, name, "directive")
-        ):
+        point = points.on_clause("directive")
+        if not (name and self._run.check(site.place, point, Clause(name), "directive")):
             self._is_readable = False
             return Region(site, Clause(name))
         if name == LIST_END:
@@ -110,8 +108,8 @@ class Pairing:
             token = call.arguments[0]
             source = self._body.definition(token)
             region = self.regions.get(source) if source and source.role == "entry" else None
-            self._run.check(site.place, structure_rules.has_entry, token, region)
-            tags = (each.tag for each in call.bundles if each.tag not in LLVM_TAGS)
+            self._run.check(site.place, points.ending, token, region)
+            tags = (each.tag for each in site.instruction.bundles if each.tag not in LLVM_TAGS)
             name = next((tag for tag in tags if not is_qualifier(tag)), None)
             if region:
                 region.exits.append(Exit(site, name))
@@ -164,7 +162,7 @@ class Pairing:
         unended = [each for each in alike if not each.exits]
         earlier = [each for each in alike if self._body.dominates(each.entry, site)]
         region = next(reversed(unended or earlier), None)
-        self._run.check(site.place, structure_rules.has_entry, name, region)
+        self._run.check(site.place, points.ending, name, region)
         if region:
             region.exits.append(Exit(site, name))
 

@@ -4,11 +4,10 @@ To LLVM a marker is a call of an unknown function. It promises nothing about the
 so a hazard is no fault of a toolchain, unless that toolchain has the proposal.
 """
 
-from typing import Literal, NamedTuple
-
 from iroracle.dialect import Dialect
 from iroracle.regions import PROPOSAL, structure_rules
 from iroracle.regions.examples import DIE, FLAG, REST, Step, branch, program, region, work
+from iroracle.regions.points import Change, Damage, Promise, after_pass, on_damage
 from iroracle.regions.vocabulary import GUARDS, enforced
 from iroracle.rule import AnyDeviation, Reproducer, hazard
 from iroracle.run import Run
@@ -20,27 +19,23 @@ O2 = "O2"
 CONVERGENT_STAYS_SINCE = 17
 
 
-class Damage(NamedTuple):
-    """What a pass did to a module whose regions it left ill formed."""
-
-    by: str
-    effect: Literal["deletes", "duplicates", "fuses"]
-    guards: frozenset[str]
-    """The attributes that every marker had."""
-    release: int
-
-
-@enforced("regions.passes.same-trace", source=langref("operand-bundles"))
-def same_trace() -> str | None:
+@enforced("regions.passes.same-trace", on=after_pass, source=langref("operand-bundles"))
+def same_trace(change: Change) -> Promise:
     """After any pass or link, the same markers run in the same order, with the same bundles and
     the same values in them."""
-    return "the same markers run"
+    before, after = change.traces
+    breach = "when it is executed, other markers run, or with other operands"
+    return Promise("the same markers run", breach if before != after else None)
 
 
-@enforced("regions.passes.noduplicate", source=langref("function-attributes"))
-def not_duplicated(guards: frozenset[str]) -> str | None:
+@enforced("regions.passes.noduplicate", on=after_pass, source=langref("function-attributes"))
+def not_duplicated(change: Change) -> Promise | None:
     """No pass duplicates a marker that is `noduplicate`."""
-    return "no marker is duplicated" if "noduplicate" in guards else None
+    if "noduplicate" not in change.guards:
+        return None
+    before, after = change.markers
+    breach = "a noduplicate marker is duplicated" if after - before else None
+    return Promise("no marker is duplicated", breach)
 
 
 def _after(name: str, *steps: Step, form: str = "region") -> Reproducer:
@@ -56,6 +51,7 @@ _NEVER_TAKEN = program(branch((region(),)), setting="pass=instcombine").replace(
 @hazard(
     "jump-threading-duplicates-markers",
     of=structure_rules.single_exit,
+    on=on_damage,
     reproducer=_after("jump-threading", *RETESTED),
 )
 def threading_duplicates(damage: Damage) -> bool:
@@ -68,6 +64,7 @@ def threading_duplicates(damage: Damage) -> bool:
 @hazard(
     "jump-threading-deletes-exit",
     of=structure_rules.has_exit,
+    on=on_damage,
     reproducer=_after("jump-threading", branch((), (region(Step("assert")),), on=2)),
 )
 def threading_deletes(damage: Damage) -> bool:
@@ -79,6 +76,7 @@ def threading_deletes(damage: Damage) -> bool:
 @hazard(
     "simplifycfg-duplicates-markers",
     of=structure_rules.single_exit,
+    on=on_damage,
     reproducer=_after("simplifycfg", *RETESTED),
 )
 def folding_duplicates(damage: Damage) -> bool:
@@ -91,6 +89,7 @@ def folding_duplicates(damage: Damage) -> bool:
 @hazard(
     "simplifycfg-fuses-regions",
     of=structure_rules.single_exit,
+    on=on_damage,
     reproducer=_after(HOISTING, *ON_BOTH_SIDES),
 )
 def hoisting_fuses(damage: Damage) -> bool:
@@ -103,6 +102,7 @@ def hoisting_fuses(damage: Damage) -> bool:
 @hazard(
     "simplifycfg-deletes-exit",
     of=structure_rules.has_exit,
+    on=on_damage,
     reproducer=_after("simplifycfg", *FATAL),
 )
 def dead_exit_goes(damage: Damage) -> bool:
@@ -114,6 +114,7 @@ def dead_exit_goes(damage: Damage) -> bool:
 @hazard(
     "instcombine-deletes-exit",
     of=structure_rules.has_exit,
+    on=on_damage,
     reproducer=Reproducer("regions", (_NEVER_TAKEN,)),
 )
 def dead_block_is_emptied(damage: Damage) -> bool:
@@ -125,6 +126,7 @@ def dead_block_is_emptied(damage: Damage) -> bool:
 @hazard(
     "loop-unroll-shares-dead-end",
     of=structure_rules.exit_post_dominates,
+    on=on_damage,
     reproducer=_after("loop-unroll", Step("loop", 2, (region(Step("assert")),)), form="intrinsic"),
 )
 def unrolling_shares(damage: Damage) -> bool:
@@ -136,6 +138,7 @@ def unrolling_shares(damage: Damage) -> bool:
 @hazard(
     "pipeline-damages-regions",
     of=structure_rules.single_exit,
+    on=on_damage,
     reproducer=_after(O2, *RETESTED),
 )
 def pipeline_damages(damage: Damage) -> bool:
@@ -144,19 +147,8 @@ def pipeline_damages(damage: Damage) -> bool:
     return damage.by == O2
 
 
-_HAZARDS = (
-    threading_duplicates,
-    threading_deletes,
-    folding_duplicates,
-    hoisting_fuses,
-    dead_exit_goes,
-    dead_block_is_emptied,
-    unrolling_shares,
-    pipeline_damages,
-)
-
-
 def explaining(damage: Damage) -> list[AnyDeviation]:
     """The hazards that do such damage."""
     run = Run(Dialect(release=damage.release, proposals=frozenset({PROPOSAL})))
-    return [each for each in _HAZARDS if run.risk(each, damage)]
+    run.answers(on_damage, damage)
+    return run.met

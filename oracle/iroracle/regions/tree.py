@@ -16,7 +16,7 @@ from iroracle_grammar.strings import quote
 class Clause:
     name: str
     operands: tuple[str, ...]
-    """With their types, as they are written."""
+    """With their types, and without their attributes."""
     non_pod: tuple[tuple[str, ...], ...]
     """Those of the operands that are a variable, its constructor and its destructor."""
 

@@ -14,6 +14,7 @@ enforced = partial(rule, proposal=PROPOSAL)
 """For the rules that every real verifier of those releases has, on which the token form relies."""
 
 Role = Literal["entry", "exit", "directive", "qual", "opnd", "opndlist", "unknown"]
+MARKER_PREFIXES = ("llvm.directive.", "llvm.experimental.dir")
 TOKEN_ROLES = ("entry", "exit")
 QUALIFIER_ROLES = ("qual", "opnd", "opndlist")
 _ROLES: tuple[tuple[Role, re.Pattern[str]], ...] = (
@@ -43,7 +44,7 @@ LLVM_TAGS = frozenset(
 
 def role_of(function: str) -> Role | None:
     """`function` is a name without its `@`. None unless it is a marker."""
-    if not function.startswith(("llvm.directive.", "llvm.experimental.dir")):
+    if not function.startswith(MARKER_PREFIXES):
         return None
     return next((role for role, pattern in _ROLES if pattern.fullmatch(function)), None)
 

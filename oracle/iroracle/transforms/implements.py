@@ -3,33 +3,24 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator, Mapping, Sequence
-from typing import NamedTuple
 
 from iroracle.checking import Applied, Offset
 from iroracle.dialect import Dialect
-from iroracle.implements import rules
+from iroracle.implements import points
 from iroracle.implements.analysis import Analysis, analyse
 from iroracle.implements.model import Entity, Unit
+from iroracle.implements.points import Use
 from iroracle.run import Run
 from iroracle_grammar import limits
 from iroracle_grammar.edits import Edit, edited
 from iroracle_grammar.errors import InputError
-from iroracle_grammar.functions import Function
 from iroracle_grammar.module import Module
-from iroracle_grammar.symbols import Mention
+from iroracle_grammar.statements import Statement
 
 _NAMES_A_BLOCK = re.compile(r"\b(?:blockaddress\s*+\(|uselistorder_bb)\s*+(?=@)")
 _USE_LIST = re.compile(r"(?<![-\w$.%@!])uselistorder\s[^@=]*+(?=@)")
-_FOR_INTRINSICS = re.compile(r"(?<![-\w$.%@!])(?:immarg|elementtype|speculatable)(?![-\w$.:])")
-
-
-class Use(NamedTuple):
-    user: Entity | None
-    """None in metadata."""
-    mention: Mention
-    context: str
+_ORDER = re.compile(r",\s*\{\s*\d")
 
 
 def resolve(module: Module, dialect: Dialect, limit: int | None = None) -> Applied:
@@ -52,16 +43,13 @@ def resolve(module: Module, dialect: Dialect, limit: int | None = None) -> Appli
 
 def uses(unit: Unit, names: Mapping[str, object]) -> Iterator[Use]:
     """Of the globals with these names, in the order of the text."""
-    masked, entities = unit.module.index.masked, list(unit.entities.values())
-    starts = [each.symbol.span.start for each in entities]
+    module, masked = unit.module, unit.module.index.masked
     of_blocks = {found.end() for found in _NAMES_A_BLOCK.finditer(masked)}
-    for mention in unit.symbols.mentions(0, len(masked)):
+    for mention in module.index.mentions("@", 0, len(masked)):
         if mention.name not in names or mention.name not in unit.entities:
             continue
-        before = entities[bisect_right(starts, mention.start) - 1]
-        user = (
-            before if before.symbol.span.start <= mention.start < before.symbol.span.end else None
-        )
+        holder = module.global_at(mention.start)
+        user = unit.entities[holder.name] if holder else None
         if not user or mention != user.symbol.mention:
             yield Use(user, mention, "block" if mention.start in of_blocks else _context(user))
 
@@ -79,7 +67,7 @@ def _changes(
     found = list(uses(unit, table))
     if limit is not None:
         useful = {each for use in found for each in _chain(run, use, table)}
-        chosen = run.ask(rules.first_few, [each for each in functions if each in useful], limit)
+        chosen = run.ask(points.limiting, functions, useful, limit)
         table = {each.implements or "": each for each in chosen or ()}
     return [(use, chain[-1]) for use in found if (chain := _chain(run, use, table))]
 
@@ -88,7 +76,9 @@ def _chain(run: Run, use: Use, table: Mapping[str, Entity]) -> list[Entity]:
     """The implementations that the use goes to, each from the one before."""
     chain: list[Entity] = []
     name = use.mention.name
-    while name in table and (following := _next(run, use, table[name])):
+    while following := run.ask(points.redirecting, name, table):
+        if run.ask(points.sparing, use, following):
+            break
         chain.append(following)
         name = following.name
         if len(chain) > limits.NESTING:
@@ -97,42 +87,19 @@ def _chain(run: Run, use: Use, table: Mapping[str, Entity]) -> list[Entity]:
     return chain
 
 
-def _next(run: Run, use: Use, function: Entity) -> Entity | None:
-    stays = run.ask(rules.own_use_stays, use.user, function)
-    if stays or run.ask(rules.identity_stays, use.context, function):
-        return None
-    return run.ask(rules.redirect, function)
-
-
 def _check_obstacles(run: Run, unit: Unit, changes: Sequence[tuple[Use, Entity]]) -> None:
-    module, masked = unit.module, unit.module.index.masked
+    module = unit.module
     changed = {name for use, to in changes for name in (use.mention.name, to.name)}
-    for found in _USE_LIST.finditer(masked):
-        name = next(unit.symbols.mentions(found.end(), len(masked))).name
-        if name in changed and not re.search(r",\s*\{\s*\d", found[0]):
-            place = Offset(module, found.start())
-            run.check(place, rules.stays_valid, name, "this uselistorder counts them")
-    calls: dict[Entity, dict[int, str]] = {}
-    for (user, (name, start, _), context), _ in changes:
-        if user and context == "function" and name.startswith("llvm."):
-            calls.setdefault(user, {})[start] = name
-    for user, names in calls.items():
-        for at, attribute in _intrinsic_attributes(unit, user):
-            for mention in unit.symbols.mentions(*at):
-                if mention.start in names:
-                    why = f"this call has {attribute}, which only an intrinsic allows"
-                    run.check(Offset(module, at[0]), rules.stays_valid, mention.name, why)
-
-
-def _intrinsic_attributes(unit: Unit, user: Entity) -> Iterator[tuple[tuple[int, int], str]]:
-    def first(start: int, end: int) -> str | None:
-        spans = [(start, end), *dict.fromkeys(unit.symbols.groups_in(start, end))]
-        found = (_FOR_INTRINSICS.search(unit.module.index.masked, *span) for span in spans)
-        return next((each[0] for each in found if each), None)
-
-    if first(user.symbol.header.end, user.symbol.span.end):
-        for _, (_, _, start, end) in Function(
-            unit.module, user.symbol.span
-        ).numbered_instructions():
-            if attribute := first(start, end):
-                yield (start, end), attribute
+    for found in _USE_LIST.finditer(module.index.masked):
+        name = module.index.mention_at(found.end()).name
+        # If the order has begun, this `uselistorder` is about a local, and the name comes after it.
+        if name in changed and not _ORDER.search(found[0]):
+            directive = Statement(module, *found.span())
+            run.check(Offset(module, directive.start), points.changing, name, directive)
+    mentions = {use.mention for use, _ in changes}
+    users = {use.user.symbol for use, _ in changes if use.user}
+    for function in (each for each in module.functions if each in users):
+        for instruction in function.instructions():
+            for mention in filter(mentions.__contains__, instruction.mentions("@")):
+                place = Offset(module, instruction.start)
+                run.check(place, points.changing, mention.name, instruction)

@@ -1,61 +1,48 @@
-"""Applies the rules of `elementtype` to one function head, call or attribute group."""
+"""Visits the `elementtype` attributes of one function head, call or attribute group."""
+
+from collections.abc import Iterator, Mapping
 
 from iroracle.checking import Offset
 from iroracle.run import Run
-from iroracle.types import elementtype_rules as rules
-from iroracle.types import intrinsics
-from iroracle_grammar.code.model import Operation, Word
-from iroracle_grammar.instructions import CALLS
-from iroracle_grammar.types import ELLIPSIS, Type
+from iroracle.types import points
+from iroracle.types.elementtypes import callee_of, elements_of
+from iroracle.types.points import Marked
+from iroracle_grammar.operations import CALLS, Operand, Operation, Value
+from iroracle_grammar.types import ELLIPSIS, VOID
+
+_NO_VALUE = Value("absent")
 
 
-def check_elementtypes(run: Run, at: Offset, operation: Operation, *, is_typed: bool) -> None:
+def check_elementtypes(
+    run: Run, at: Offset, operation: Operation, calls: Mapping[str, Operation], *, is_typed: bool
+) -> None:
     """`is_typed` says that the release reads the module's pointers as typed ones."""
-    is_call = operation.opcode in CALLS
-    callee = operation.operands[0].value if is_call else None
-    name = "asm" if callee and callee.kind == "asm" else callee.text if callee else operation.name
-    has_signature = operation.opcode != "attributes"
-    arguments = operation.arguments if has_signature else []
-    on_result = _elements(operation.result_words) if has_signature else []
-    on_arguments = [_elements(each.words) for each in arguments]
-    anywhere = _elements(operation.words)
-    if (anywhere or any(on_arguments)) and not run.check(at, rules.has_keyword, run.release):
+    is_call, callee = operation.opcode in CALLS, callee_of(operation)
+    found = [
+        Marked(element, position, operand, callee, is_call, is_variadic, is_typed, run.release)
+        for position, operand, is_variadic in _bearers(operation)
+        for element in elements_of(operand.words)
+    ]
+    if found and not run.check(at, points.spelling("elementtype"), "elementtype", run.release):
         return
-    is_proposed = (on_result or any(on_arguments)) and run.ask(rules.proposal_allows, name)
+    for each in found:
+        if run.check(at, points.positioning, each):
+            if each.position == "parameters":
+                run.check(at, points.permitting, each)
+            run.check(at, points.marking, each)
+    if is_call:
+        for position in range(len(operation.arguments)):
+            run.check(at, points.on_argument, operation, position, run.release)
+        run.check(at, points.calling, operation, calls, run.release)
 
-    def check_pointer(operand: Type, element: Type) -> None:
-        if run.check(at, rules.is_on_pointer, operand, element) and is_typed:
-            run.check(at, rules.is_pointee, operand, element)
 
-    if len(anywhere) > len(on_result):
-        run.check(at, rules.is_on_parameter, "functions")
-    if not has_signature:
+def _bearers(operation: Operation) -> Iterator[tuple[str, Operand, bool]]:
+    """Whatever has attributes: its position, itself, and whether it is a variadic argument."""
+    if operation.opcode == "attributes":
+        yield "functions", Operand(VOID, _NO_VALUE, tuple(operation.words)), False
         return
+    yield "functions", Operand(VOID, _NO_VALUE, tuple(operation.attributes)), False
     result, *parameters = (each for each in operation.signature.members if each != ELLIPSIS)
-    for element in on_result:
-        if is_proposed or run.check(at, rules.is_on_parameter, "return values"):
-            check_pointer(result, element)
-    for position, (argument, elements) in enumerate(zip(arguments, on_arguments, strict=True)):
-        site = rules.Site(name, is_call, position >= len(parameters), run.release)
-        if elements and not is_proposed and run.check(at, rules.is_for_intrinsic, site):
-            run.check(at, rules.is_at_call, site)
-            if not is_call and rules.declaration_is_replaced in run.deviations:
-                continue
-        for element in elements:
-            check_pointer(argument.type, element)
-        if not elements and is_call and intrinsics.is_reserved(name):
-            run.check(at, rules.is_not_needed, name, position, run.release)
-    if callee and name == "asm":
-        operands = zip(_operand_constraints(callee.text), arguments, on_arguments, strict=False)
-        for constraint, argument, elements in operands:
-            run.check(at, rules.marks_indirect_operand, constraint, argument.type, bool(elements))
-
-
-def _elements(words: list[Word] | tuple[Word, ...]) -> list[Type]:
-    return [each.type for each in words if each.type and each.name == "elementtype"]
-
-
-def _operand_constraints(assembly: str) -> list[str]:
-    """Those that take an argument: not clobbers, labels or outputs that are returned."""
-    constraints = assembly.rsplit('"', 2)[1].split(",")
-    return [each for each in constraints if each.startswith("=*") or each[:1] not in "=~!"]
+    yield "return values", Operand(result, _NO_VALUE, tuple(operation.result_words)), False
+    for position, argument in enumerate(operation.arguments):
+        yield "parameters", argument, position >= len(parameters)

@@ -26,8 +26,15 @@ class Layout(NamedTuple):
 
 class Layouts:
     def __init__(self, bodies: Callable[[str], Type | None], release: int) -> None:
-        self._bodies, self._release = bodies, release
+        self.bodies, self.release = bodies, release
         self._known: dict[str, Layout] = {}
+
+    def held(self, type_: Type) -> Layout | None:
+        """None if no target type is in it."""
+        if "target(" not in type_.typed and "%" not in type_.typed:
+            return None
+        layout = self.of(type_)
+        return layout if layout.holds_target else None
 
     def of(self, type_: Type) -> Layout:
         """Without recursion, since structs may hold each other to any depth."""
@@ -44,13 +51,13 @@ class Layouts:
         return self._known[type_.typed]
 
     def _parts(self, type_: Type) -> tuple[Type, ...]:
-        if type_.kind == "named" and (body := self._bodies(type_.typed)):
+        if type_.kind == "named" and (body := self.bodies(type_.typed)):
             return (body,)
         return type_.members if type_.kind in ("array", "vector", "struct") else ()
 
     def _made(self, type_: Type, parts: list[Layout]) -> Layout:
         if type_.kind == "target":
-            has = properties(type_, self._release)
+            has = properties(type_, self.release)
             return Layout(type_, Property.SIZED in has, Property.SCALABLE in has, True, ~has, ~has)
         if type_.kind == "named" and parts:
             return parts[0]._replace(type=type_)
@@ -62,11 +69,11 @@ class Layouts:
         if type_.kind == "vector":
             is_scalable, outside = type_.is_scalable_vector, Property.NONE
         elif type_.kind == "array":
-            is_scalable &= self._release >= _ARRAYS_ARE_SCALABLE_SINCE
+            is_scalable &= self.release >= _ARRAYS_ARE_SCALABLE_SINCE
         elif type_.kind == "struct":
             is_uniform = len(set(type_.members)) == 1 and type_.members[0].is_scalable_vector
             is_sized &= is_uniform or not is_scalable
-            is_scalable &= self._release >= _STRUCTS_ARE_SCALABLE_SINCE
+            is_scalable &= self.release >= _STRUCTS_ARE_SCALABLE_SINCE
         holds_target = any(each.holds_target for each in parts)
         is_vector = type_.kind == "vector" and holds_target and not is_scalable
         holds_vector = is_vector or any(each.holds_vector for each in parts)

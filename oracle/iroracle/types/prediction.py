@@ -11,16 +11,18 @@ from iroracle.prediction import Prediction
 from iroracle.result import Findings, diagnostic, notes
 from iroracle.rule import Command, Crashes
 from iroracle.run import Refused, Remark, Run
-from iroracle.types import tool_rules
+from iroracle.types import points, tool_rules
 from iroracle.types.layout import Layouts
 from iroracle.types.linker import Linker, used_structs
+from iroracle.types.points import Printed
 from iroracle.types.properties import Property
-from iroracle.types.signatures import external_types
 from iroracle.types.survey import Survey
-from iroracle.types.tool_rules import Printed
+from iroracle.types.use_rules import accessed
 from iroracle.types.verifier import Verifier
-from iroracle_grammar.code.model import Operand, Statement
+from iroracle_grammar.functions import Function
 from iroracle_grammar.module import Module
+from iroracle_grammar.operations import Operand
+from iroracle_grammar.statements import Statement
 from iroracle_grammar.types import Type
 
 _ZERO = re.compile(r"zeroinitializer|\bnull\b|(?<![-\w$.%@!#])0(?![\w.])|@(?:calloc|llvm\.memset)")
@@ -68,6 +70,7 @@ def _predict(made: TypeFacts, dialect: Dialect) -> Prediction[TypeFacts]:
     try:
         (_link if made.command == "link" else _verify)(run, made)
     except Refused:
+        made.read_back = run.ask(points.printing, Printed(is_valid=False))
         return Prediction(run, "error", made)
     except Crashes as crash:
         return Prediction(run, crash.ending, made)
@@ -83,15 +86,16 @@ def _verify(run: Run, made: TypeFacts) -> None:
         raise Refused
     if survey.passes is None or not survey.has_target_types:
         return
-    code = survey.code
-    nodes = map(code.index.definition, code.index.numbered)
-    written = [each for span in (*code.symbols.values(), *nodes) for each, _ in survey.uses(span)]
+    index = survey.module.index
+    spans = [each.span for each in survey.module.globals.values()]
+    spans += map(index.definition, index.numbered)
+    written = [each for span in spans for each, _ in survey.uses(span)]
     types = [each for each in written if isinstance(each, Type)]
-    types += filter(None, map(code.struct, used_structs(survey)))
+    types += filter(None, map(survey.types.body, used_structs(survey)))
     may_fold = bool(survey.passes) and _optimise(run, survey)
-    made.types = run.ask(tool_rules.survives_passes, external_types(survey))
+    made.types = run.ask(points.after_passes, survey)
     made.read_back = run.ask(
-        tool_rules.is_read_back, _printed(types, _has_name)._replace(may_fold_to_zero=may_fold)
+        points.printing, _printed(types, _has_name)._replace(may_fold_to_zero=may_fold)
     )
 
 
@@ -109,7 +113,7 @@ def _link(run: Run, made: TypeFacts) -> None:
                 linker.mapper.body(part.typed) for part in each.walk() if part.kind == "named"
             )
             types += [body for body in bodies if body and body not in types]
-        made.read_back = run.ask(tool_rules.is_read_back, _printed(types, linker.mapper.has_name))
+        made.read_back = run.ask(points.printing, _printed(types, linker.mapper.has_name))
 
 
 def _has_name(struct: Type) -> bool:
@@ -120,34 +124,31 @@ def _printed(types: Iterable[Type], has_name: Callable[[Type], bool]) -> Printed
     targets = [part for each in types for part in each.walk() if part.kind == "target"]
     structs = (part for each in targets for part in each.walk() if part.kind == "named")
     return Printed(
-        any(member.kind == "named" for each in targets for member in each.members),
-        not all(map(has_name, structs)),
+        is_valid=True,
+        has_struct_parameter=any(
+            member.kind == "named" for each in targets for member in each.members
+        ),
+        has_unnamed_parameter=not all(map(has_name, structs)),
     )
 
 
 def _statements(survey: Survey) -> Iterator[Statement]:
-    code = survey.code
-    for span in filter(survey.mentions_target_type, code.symbols.values()):
-        yield code.entity(span)
-        for block in code.blocks(span) if code.is_definition(span) else ():
-            yield from block.statements
+    for each in survey.module.globals.values():
+        if survey.mentions_target_type(each.span):
+            yield each
+            yield from each.instructions() if isinstance(each, Function) else ()
 
 
 def _optimise(run: Run, survey: Survey) -> bool:
     """Whether a zero may be folded. That, like each crash here, is up to the passes."""
-    layout, whole = (Layouts(survey.code.struct, each).of for each in (run.release, NEWEST))
+    own, newest = (Layouts(survey.types.body, each) for each in (run.release, NEWEST))
     has_zero = loads = False
-    has_alloca = "alloca" in survey.module.index.masked
-    for operation, start in _statements(survey):
-        is_load, run.place = operation.opcode == "load", survey.at(start)
-        if is_load or operation.opcode == "store":
-            accessed = whole(operation.type if is_load else operation.operands[0].type)
-            for hazard in (tool_rules.casts_vector, tool_rules.splits_scalable):
-                if accessed.holds_target:
-                    run.risk(hazard, accessed)
-            run.risk(tool_rules.retypes_alloca, accessed, has_alloca)
-        loads |= is_load and Property.ZERO in layout(operation.type).lacks
+    for statement in _statements(survey):
+        operation, run.place = statement.operation, survey.at(statement.start)
+        if operation.opcode in ("load", "store") and (moved := newest.held(accessed(operation))):
+            run.ask(points.accessing, moved, survey)
+        loads |= operation.opcode == "load" and Property.ZERO in own.of(operation.type).lacks
         operands = (each for each in operation.walk() if isinstance(each, Operand))
         zeros = (each for each in operands if each.value.text == "zeroinitializer")
-        has_zero |= any(Property.ZERO in layout(each.type).lacks for each in zeros)
+        has_zero |= any(Property.ZERO in own.of(each.type).lacks for each in zeros)
     return has_zero or (loads and bool(_ZERO.search(survey.module.index.masked)))

@@ -1,7 +1,6 @@
 """What the linker, the optimiser and the printer owe to target types."""
 
-from collections.abc import Mapping
-from typing import NamedTuple
+from collections.abc import Callable, Mapping
 
 from iroracle.dialect import since
 from iroracle.rule import (
@@ -16,11 +15,15 @@ from iroracle.rule import (
     verifying,
 )
 from iroracle.sources import langref
-from iroracle.types import PROPOSAL
+from iroracle.types import PROPOSAL, points
 from iroracle.types.examples import EVENT, LANE, OPTIMISED, PRINTED, SCALABLE, UNKNOWN, function
 from iroracle.types.layout import Layout
+from iroracle.types.points import Printed
 from iroracle.types.properties import FIRST_RELEASE, Property
+from iroracle.types.signatures import difference, external_types
+from iroracle.types.survey import Survey
 from iroracle.types.type_rules import RFC, TARGET_TYPES
+from iroracle_grammar.symbols import Global
 from iroracle_grammar.types import Type
 
 READABLE = "readable"
@@ -32,22 +35,11 @@ _TAKES_STRUCT = function(parameters='target("acme.buffer", %S) %x')
 BECOMES_VECTOR = (20, 21)
 
 
-class Printed(NamedTuple):
-    """What a module that is printed has in it."""
-
-    has_struct_parameter: bool
-    """A target type has a named struct as a parameter."""
-    has_unnamed_parameter: bool
-    """One has a struct such as `%0` anywhere in its parameters."""
-    may_fold_to_zero: bool = False
-    """It was optimised, and reads a target type without `zeroinitializer` from a zero."""
-
-
-@rule("types.link.preserved", source=TARGET_TYPES)
-def survives_link(_written: Type, remapped: Type, _release: int) -> Type:
+@rule("types.link.preserved", on=points.remapping, source=TARGET_TYPES)
+def survives_link(written: Type, linked: Callable[[Type], Type], _release: int) -> Type:
     """Linking keeps each target type, with its name and its parameters. A struct among those may
     be replaced by an equal one of another module."""
-    return remapped
+    return written.with_members(map(linked, written.members))
 
 
 @deviation(
@@ -56,16 +48,16 @@ def survives_link(_written: Type, remapped: Type, _release: int) -> Type:
     releases=since(FIRST_RELEASE),
     reproducer=linking(_STRUCT + "@a = global %S zeroinitializer\n", _STRUCT + _TAKES_STRUCT),
 )
-def cannot_be_rebuilt(answer: Type, written: Type, remapped: Type, release: int) -> Type:
+def cannot_be_rebuilt(answer: Type, written: Type, _linked: object, release: int) -> Type:
     """The linker cannot rebuild a target type whose parameter it replaces, as it does a struct that
     it has met before. It crashes; 20 and 21 instead turn the type into a vector, silently."""
-    if remapped.opaque == written.opaque:
+    if answer.opaque == written.opaque:
         return answer
     effect = "turns it into a vector" if release in BECOMES_VECTOR else "crashes"
     raise Crashes(f"the linker must replace a parameter of a target type, and {effect}")
 
 
-@rule("types.link.distinct", source=TARGET_TYPES, releases=MERGES_BY_NAME)
+@rule("types.link.distinct", on=points.distinguishing, source=TARGET_TYPES, releases=MERGES_BY_NAME)
 def are_distinct(first: Type, second: Type) -> bool | None:
     """Structs of one name merge only if they are equal, so not if they hold different target
     types."""
@@ -90,16 +82,17 @@ def names_are_ignored(_answer: bool | None, _first: Type, _second: Type) -> None
     target types. It then silently replaces the later type by the earlier, throughout its module."""
 
 
-@rule("types.link.agreement", source=RFC, proposal=PROPOSAL, error="disagree")
-def declarations_agree(name: str, difference: str | None) -> Complaint | None:
+@rule("types.link.agreement", on=points.comparing, source=RFC, proposal=PROPOSAL, error="disagree")
+def declarations_agree(one: Global, other: Global) -> Complaint | None:
     """Every declaration of a symbol has the pointees and the target types of its definition."""
-    return Complaint(f"the declarations of {name} disagree: {difference}") if difference else None
+    found = difference(one, other)
+    return Complaint(f"the declarations of {one.symbol} disagree: {found}") if found else None
 
 
-@rule("types.opt.preserved", source=TARGET_TYPES)
-def survives_passes(types: Mapping[str, str]) -> Mapping[str, str]:
+@rule("types.opt.preserved", on=points.after_passes, source=TARGET_TYPES)
+def survives_passes(given: Survey) -> Mapping[str, str]:
     """Passes keep the target types of each external symbol, and cast none."""
-    return types
+    return external_types(given)
 
 
 def _punning(type_: str, room: str = "i64") -> Reproducer:
@@ -112,10 +105,11 @@ def _punning(type_: str, room: str = "i64") -> Reproducer:
 @quirk(
     "opt-casts-vector-of-target-types",
     of=survives_passes,
+    on=points.accessing,
     releases=since(21),
     reproducer=_punning(f"<2 x {LANE}>"),
 )
-def casts_vector(accessed: Layout) -> None:
+def casts_vector(accessed: Layout, _given: Survey) -> None:
     """When memory is written as one type and read as a vector of a target type, or the reverse, opt
     casts between the two and then aborts on its own module."""
     if accessed.holds_vector:
@@ -125,10 +119,11 @@ def casts_vector(accessed: Layout) -> None:
 @quirk(
     "opt-crashes-on-scalable-aggregate",
     of=survives_passes,
+    on=points.accessing,
     releases=since(17),
     reproducer=_punning(f"[2 x {SCALABLE}]"),
 )
-def splits_scalable(accessed: Layout) -> None:
+def splits_scalable(accessed: Layout, _given: Survey) -> None:
     """Passes that split a load or a store of an array or struct take its members to have fixed
     sizes, and crash on a scalable target type."""
     if accessed.is_scalable and accessed.type.kind not in ("target", "vector"):
@@ -138,20 +133,21 @@ def splits_scalable(accessed: Layout) -> None:
 @quirk(
     "opt-makes-illegal-alloca",
     of=survives_passes,
+    on=points.accessing,
     releases=since(20),
     reproducer=_punning('target("amdgcn.named.barrier", 0)', "[4 x i64]"),
 )
-def retypes_alloca(accessed: Layout, has_alloca: bool) -> None:
+def retypes_alloca(accessed: Layout, given: Survey) -> None:
     """When an alloca is read or written as a target type that may not be local, opt gives the
     alloca that type and then aborts on its own module."""
-    if has_alloca and Property.LOCAL in accessed.lacks:
+    if Property.LOCAL in accessed.lacks and given.has_alloca:
         raise Crashes("opt may give an alloca a target type that cannot be local")
 
 
-@rule("types.print.readable", source=langref("abstract"))
-def is_read_back(_printed: Printed) -> str:
+@rule("types.print.readable", on=points.printing, source=langref("abstract"))
+def is_read_back(printed: Printed) -> str | None:
     """What a tool prints of a valid module, the same release reads."""
-    return READABLE
+    return READABLE if printed.is_valid else None
 
 
 @deviation(
@@ -160,7 +156,7 @@ def is_read_back(_printed: Printed) -> str:
     releases=range(FIRST_RELEASE, 20),
     reproducer=verifying(PRINTED + _STRUCT + _TAKES_STRUCT),
 )
-def prints_body(answer: str, printed: Printed) -> str:
+def prints_body(answer: str | None, printed: Printed) -> str | None:
     """A named struct that is a parameter of a target type is printed with its definition, which no
     release reads."""
     return "expected ')' in target extension type" if printed.has_struct_parameter else answer
@@ -174,7 +170,7 @@ def prints_body(answer: str, printed: Printed) -> str:
         PRINTED + "%0 = type { i32 }\n" + function(parameters='target("acme.buffer", { %0 }) %x')
     ),
 )
-def prints_address(answer: str, printed: Printed) -> str:
+def prints_address(answer: str | None, printed: Printed) -> str | None:
     """A struct without a name, such as `%0`, is printed by its address in memory if it is among the
     parameters of a target type. From 21, linking takes the names of some structs away."""
     return _also(answer, "use of undefined type named") if printed.has_unnamed_parameter else answer
@@ -193,7 +189,7 @@ def prints_address(answer: str, printed: Printed) -> str:
         )
     ),
 )
-def folds_to_zero(answer: str, printed: Printed) -> str:
+def folds_to_zero(answer: str | None, printed: Printed) -> str | None:
     """A target type that has no `zeroinitializer` gets one when opt folds a read from a zero
     aggregate or from zeroed memory. The same release rejects that, as text and as bitcode, and a
     build with assertions aborts."""
@@ -202,6 +198,6 @@ def folds_to_zero(answer: str, printed: Printed) -> str:
     return answer
 
 
-def _also(answer: str, refusal: str) -> str:
+def _also(answer: str | None, refusal: str) -> str:
     """The parser stops at whichever it meets first."""
     return refusal if answer == READABLE else f"{answer}{OR}{refusal}"

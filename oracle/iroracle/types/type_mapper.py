@@ -8,13 +8,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from itertools import count
 
 from iroracle.run import Run
-from iroracle.types import tool_rules
+from iroracle.types import points
+from iroracle.types.tool_rules import MERGES_BY_NAME
 from iroracle_grammar import limits
-from iroracle_grammar.code.reader import Code
 from iroracle_grammar.errors import Malformed
+from iroracle_grammar.named_types import NamedTypes
 from iroracle_grammar.types import VOID, Type, named
 
 _SUFFIX = re.compile(r"(?<=.)\.\d[^.]*$")
@@ -35,14 +37,14 @@ class TypeMapper:
         self._mapped: dict[str, Type] = {}
         self._inputs = 0
 
-    def begin(self, code: Code, used: Iterable[str]) -> None:
+    def begin(self, types: NamedTypes, used: Iterable[str]) -> None:
         """The next input. `used` names the structs that anything in it refers to."""
         self._inputs += 1
         self._mapped = {}
-        for written in code.type_names:
-            struct, body = self.own(named(written)), code.struct(written)
+        for written in types.spans:
+            struct, body = self.own(named(written)), types.body(written)
             self._bodies[struct.typed] = body and self.own(body)
-            if not written[1:].isdecimal() and code.unaliased(named(written)).kind == "named":
+            if not written[1:].isdecimal() and written not in types.aliases:
                 name = wanted = written[1:].strip('"')
                 while name in self._by_name:
                     name = f"{wanted}.{next(self._suffixes)}"
@@ -52,7 +54,7 @@ class TypeMapper:
             earlier = self._by_name.get(_SUFFIX.sub("", self._names.get(struct.typed, "")))
             if not earlier or earlier.typed not in self._linked:
                 continue
-            if self._run.release in tool_rules.MERGES_BY_NAME:
+            if self._run.release in MERGES_BY_NAME:
                 self._merge(earlier, struct)
             else:
                 self._unname(earlier, struct, {}, 0)
@@ -83,10 +85,10 @@ class TypeMapper:
             return self._struct(type_, depth)
         if type_.kind == "pointer":
             return type_
-        remapped = type_.with_members([self.linked(each, depth) for each in type_.members])
+        linked = partial(self.linked, depth=depth)
         if type_.kind != "target":
-            return remapped
-        return self._run.ask(tool_rules.survives_link, type_, remapped, self._run.release) or VOID
+            return type_.with_members(map(linked, type_.members))
+        return self._run.ask(points.remapping, type_, linked, self._run.release) or VOID
 
     def _struct(self, struct: Type, depth: int) -> Type:
         if body := self._bodies.get(struct.typed):
@@ -158,7 +160,7 @@ class TypeMapper:
                 fillers = (each for met, each in pairs.values() if met == old)
                 return not bodies[1] or sum(bool(self.body(each.typed)) for each in fillers) == 1
             old, new = bodies[0], bodies[1]
-        if old.kind == "target" and self._run.ask(tool_rules.are_distinct, old, new):
+        if old.kind == "target" and self._run.ask(points.distinguishing, old, new):
             return False
         olds, news = _parts(old), _parts(new)
         if _outline(old) != _outline(new):

@@ -1,131 +1,115 @@
-"""Applies the rules to the parts of a module that have to do with them."""
+"""Visits the parts of a module that have to do with these rules, and parses no others."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Mapping
 from functools import cached_property
-from graphlib import CycleError, TopologicalSorter
 
 from iroracle.run import Run
-from iroracle.types import OPAQUE_TYPE, TARGET_TYPE, type_rules
+from iroracle.types import OPAQUE_TYPE, PROPOSAL, TARGET_TYPE, points
 from iroracle.types.elementtype_checks import check_elementtypes
 from iroracle.types.properties import FIRST_RELEASE
 from iroracle.types.survey import Survey
 from iroracle.types.use_checks import UseChecks
-from iroracle_grammar.code.model import Operand, Operation, Statement
+from iroracle_grammar.functions import Function
 from iroracle_grammar.index import Span
-from iroracle_grammar.instructions import CALLS
-from iroracle_grammar.types import OPAQUE_POINTER, VOID, Type
+from iroracle_grammar.operations import CALLS, Operation
+from iroracle_grammar.statements import Statement
+from iroracle_grammar.symbols import Global
+from iroracle_grammar.types import OPAQUE_POINTER
 
 _ELEMENTTYPE = re.compile(r"elementtype\s*\(")
 _ABOUT_CALLS = re.compile(
-    r"elementtype\s*\(|asm\b|@llvm\.(?:preserve|a(?:arch64|rm)\.(?:ld|st)\w*x|\w+\.gc\.statepoint)"
+    r"elementtype\s*\(|asm\b"
+    r"|@llvm\.(?:preserve|a(?:arch64|rm)\.(?:ld|st)\w*x|\w+\.gc\.(?:statepoint|result))"
 )
 
 
 class Verifier:
     def __init__(self, run: Run, survey: Survey) -> None:
-        self._run, self._survey, self._code = run, survey, survey.code
+        self._run, self._survey, self._module = run, survey, survey.module
         self._masked = survey.module.index.masked
         self._uses = UseChecks(run, survey)
 
     def check_spelling(self) -> bool:
         """False if the release cannot read the module's target types at all."""
         run, survey = self._run, self._survey
-        if survey.has_target_types and not run.ask(type_rules.proposal_has_keywords):
-            for keyword, pattern in (("target", TARGET_TYPE), ("opaque", OPAQUE_TYPE)):
-                found = pattern.search(self._masked)
-                at = survey.at(found.start() if found else 0)
-                if found and not run.check(at, type_rules.has_keyword, keyword, run.release):
-                    return False
+        for keyword, pattern in (("target", TARGET_TYPE), ("opaque", OPAQUE_TYPE)):
+            found = pattern.search(self._masked) if survey.has_target_types else None
+            point = points.spelling(keyword)
+            if found and not run.check(survey.at(found.start()), point, keyword, run.release):
+                return False
         for target, start in survey.written.items():
-            self._code.require_defined(target, start)
-            if run.check(survey.at(start), type_rules.parameters_in_order, target):
-                run.check(survey.at(start), type_rules.parameter_counts, target)
-        holds: dict[str, list[str]] = {}
-        for name, span in self._code.type_names.items():
-            if name in survey.holders or self._has_stray_pointer(span):
-                body = self._code.struct(name) or VOID
-                holds[name] = [each.typed for each in body.walk() if each.kind == "named"]
-                self._uses.check_type(span.start, body)
-                self._check_pointers(span.start, [body])
-        try:
-            TopologicalSorter({n: holds[n] for n in holds if n in survey.holders}).prepare()
-        except CycleError as cycle:
-            last = max(cycle.args[1], key=self._code.type_names.__getitem__)
-            at = survey.at(self._code.type_names[last].start)
-            run.check(at, type_rules.is_not_recursive, last, True)
+            survey.types.require_defined(target, start)
+            run.check(survey.at(start), points.on_target_type, target)
+        for name, span in survey.types.spans.items():
+            is_wanted = name in survey.holders or self._has_stray_pointer(span)
+            if is_wanted and (body := survey.types.body(name)):
+                run.check(survey.at(span.start), points.on_types, [body], survey)
+        run.check(survey.at(0), points.on_structs, survey)
         return True
 
     def check_all(self) -> None:
-        index = self._code.index
-        for span in self._code.symbols.values():
-            self.check_symbol(span)
-        for span in index.entities("attributes"):
-            if _ELEMENTTYPE.search(self._masked, *span):
-                self._check(self._code.entity(span))
+        module, index = self._module, self._module.index
+        for each in module.globals.values():
+            self._check_whole(each)
+        for group in module.attribute_groups.values():
+            if group.has(_ELEMENTTYPE):
+                self._check(group, {})
         has_any = self._survey.has_target_types or self._has_stray_pointer(Span(0, len(index.text)))
-        for number, start in index.numbered.items() if has_any else ():
-            span = index.definition(number)
-            if index.is_tuple(number) and self._has_types_to_check(span):
-                node = Operand(VOID, self._code.node(span).value)
-                self._check(Statement(Operation.of("node", [node]), start))
+        for node in map(module.plain_node, index.numbered) if has_any else ():
+            if node and self._has_types_to_check(node.span):
+                self._check(node, {})
 
-    def symbols_to_check(self) -> dict[str, Span]:
+    def heads_to_check(self) -> list[Global]:
         """Any whose head may break a rule."""
-        if self._refuses_typed_pointers:
-            return self._code.symbols
-        return self._survey.symbols_with(_ELEMENTTYPE)
+        if self._looks_for_typed_pointers:
+            return list(self._module.globals.values())
+        return self._survey.globals_with(_ELEMENTTYPE)
 
-    def check_head(self, span: Span) -> None:
+    def check_head(self, head: Global) -> None:
         """A global, or a function less its body."""
-        head = self._code.head_span(span)
-        if self._has_types_to_check(head) or _ELEMENTTYPE.search(self._masked, *head):
-            self._check(self._code.entity(span))
+        if self._has_types_to_check(head.header) or _ELEMENTTYPE.search(self._masked, *head.header):
+            self._check(head, {})
 
-    def check_symbol(self, span: Span) -> None:
-        code = self._code
-        if not code.is_definition(span) or not self._has_types_to_check(span):
-            self.check_head(span)
-            if code.is_definition(span) and _ABOUT_CALLS.search(self._masked, *span):
-                for block in code.blocks(span, lambda *at: _ABOUT_CALLS.search(self._masked, *at)):
-                    for statement in block.statements:
-                        self._check(statement)
-            return
-        head = code.entity(span)
-        body = [each for block in code.blocks(span) for each in block.statements]
-        for statement in (head, *body):
-            self._check(statement)
-        self._uses.check_values(head.operation, body)
+    def _check_whole(self, symbol: Global) -> None:
+        if not (isinstance(symbol, Function) and symbol.is_definition):
+            self.check_head(symbol)
+        elif self._has_types_to_check(symbol.span):
+            body = list(symbol.instructions())
+            self._check_body([symbol, *body])
+            self._uses.check_values(symbol, body)
+        else:
+            self.check_head(symbol)
+            if symbol.has(_ABOUT_CALLS):
+                self._check_body([each for each in symbol.instructions() if each.has(_ABOUT_CALLS)])
 
-    def _check(self, statement: Statement) -> None:
-        operation, start = statement
+    def _check_body(self, statements: list[Statement]) -> None:
+        operations = (each.operation for each in statements)
+        calls = {each.name: each for each in operations if each.opcode in CALLS}
+        for each in statements:
+            self._check(each, calls)
+
+    def _check(self, statement: Statement, calls: Mapping[str, Operation]) -> None:
+        run, survey, operation = self._run, self._survey, statement.operation
+        at = survey.at(statement.start)
         if operation.opcode in (*CALLS, "declare", "define", "attributes"):
-            at = self._survey.at(start)
-            check_elementtypes(self._run, at, operation, is_typed=self._is_typed)
-        if self._survey.has_target_types:
+            check_elementtypes(run, at, operation, calls, is_typed=self._is_typed)
+        if survey.has_target_types or self._looks_for_typed_pointers:
+            run.check(at, points.on_types, operation.written_types(), survey)
+        if survey.has_target_types:
             self._uses.check(statement)
-        if self._refuses_typed_pointers:
-            self._check_pointers(start, (t for each in operation.walk() for t in each.types))
-
-    def _check_pointers(self, start: int, types: Iterable[Type]) -> None:
-        parts = (part for each in types if "*" in each.typed for part in each.walk())
-        typed = next((each for each in parts if each.kind == "pointer" and each.members), None)
-        if typed and self._refuses_typed_pointers:
-            self._run.check(self._survey.at(start), type_rules.is_opaque, typed)
 
     def _has_types_to_check(self, span: Span) -> bool:
         return self._survey.mentions_target_type(span) or self._has_stray_pointer(span)
 
     def _has_stray_pointer(self, span: Span) -> bool:
-        return self._refuses_typed_pointers and self._masked.find("*", *span) >= 0
+        return self._looks_for_typed_pointers and self._masked.find("*", *span) >= 0
 
     @cached_property
-    def _refuses_typed_pointers(self) -> bool:
-        return type_rules.is_opaque.applies_to(self._run.dialect) and bool(
-            OPAQUE_POINTER.search(self._masked)
-        )
+    def _looks_for_typed_pointers(self) -> bool:
+        return PROPOSAL in self._run.dialect.proposals and self._survey.has_opaque_pointers
 
     @cached_property
     def _is_typed(self) -> bool:

@@ -59,7 +59,7 @@ class Implements(Experiment[ImplementsFacts, Results]):
         before = reading.read(case.inputs, dialect)
         if case.command != "apply":
             is_link = case.command == "link"
-            before.check_hazards(is_link=is_link)
+            before.check_linking(is_link=is_link)
             kept = reading.after_link(before) if is_link else reading.after_globaldce(before)
             return Answer(
                 before.findings.outcome, before.findings.diagnostics, {"kept": tuple(kept)}
@@ -87,7 +87,7 @@ class Implements(Experiment[ImplementsFacts, Results]):
         checked = {*case.rules, *(each.rule.id for each in expected.run.reports)}
         if action in ("refuse", "apply"):
             return checked | ({rules.redirect.id} if action == "apply" else set())
-        before.check_hazards(is_link=action == "link")
+        before.check_linking(is_link=action == "link")
         warned = (each.rule for each in before.run.reports if each.rule.severity == "warning")
         checked |= {rules.survives.id, *(each.id for each in warned if action != O2)}
         # On stock LLVM, a link of modules that break a rule shows only that the attribute survives.

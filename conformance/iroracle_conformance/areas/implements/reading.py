@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from iroracle import Source
 from iroracle.dialect import Dialect
-from iroracle.implements import PROPOSAL, rules
+from iroracle.implements import PROPOSAL, points
 from iroracle.implements.analysis import Analysis
 from iroracle.implements.linking import alive
 from iroracle.implements.model import Entity, Unit
@@ -46,7 +46,7 @@ def _lines(analysis: Analysis, kept: Iterable[Entity], holders: Mapping[str, Ent
     """Each implementation that is kept, and the function that its string then names."""
     remaining, lines = set(kept), []
     for each in analysis.stated:
-        if name := analysis.run.ask(rules.survives, each, each in remaining):
+        if name := analysis.run.ask(points.keeping, each, remaining):
             named = _label(holders[name]) if name in holders else f"{name}, which is absent"
             lines.append(f"{_label(each)} implements {named}")
     return sorted(lines)

@@ -7,6 +7,8 @@ from typing import NamedTuple
 from iroracle.prediction import Prediction
 from iroracle.regions import PROPOSAL, pass_rules
 from iroracle.regions.analysis import Analysis
+from iroracle.regions.points import Change, Promise, after_pass
+from iroracle.rule import Rule
 from iroracle.run import Run
 from iroracle_conformance.areas.regions import reading
 from iroracle_conformance.areas.regions.planning import CONVERT, STRIP, RegionFacts
@@ -19,15 +21,16 @@ class Left(NamedTuple):
     traces: tuple[str, str] | None = None
     """A hash of the markers that ran, before and after."""
 
+    @property
+    def runs_otherwise(self) -> bool:
+        return self.traces is not None and self.traces[0] != self.traces[1]
 
-def promises(before: Sequence[Analysis]) -> dict[str, str]:
-    """What stock LLVM promises for these modules, by rule."""
+
+def promises(before: Sequence[Analysis], change: Change | None = None) -> dict[str, Promise]:
+    """What stock LLVM promises for these modules, by rule, and whether the change keeps to it."""
     run = Run(replace(before[0].run.dialect, strict=True))
-    said = {
-        pass_rules.same_trace.id: run.ask(pass_rules.same_trace),
-        pass_rules.not_duplicated.id: run.ask(pass_rules.not_duplicated, reading.guards(before)),
-    }
-    return {id: promise for id, promise in said.items() if promise}
+    said = run.answers(after_pass, change or Change(reading.guards(before)))
+    return {rule.id: promise for rule, promise in said if isinstance(rule, Rule)}
 
 
 def differences(expected: Prediction[RegionFacts], left: Left) -> Iterator[Difference]:
@@ -44,30 +47,28 @@ def differences(expected: Prediction[RegionFacts], left: Left) -> Iterator[Diffe
 
 def _broken_promise(facts: RegionFacts, left: Left) -> str | None:
     (_, action, before, _), after = facts, left.after
-    promised = promises(before)
     old, new = reading.shapes(before), reading.shapes([after])
     if action == STRIP:
-        return "markers are left" if reading.markers([after]) else other_trace(left)
+        return "markers are left" if reading.markers([after]) else _breach(facts, left)
     if action in ("verify", CONVERT) and old != new:
         return "the regions are not the same"
     # A pass may remove a region that is dead, and the linker one in a function that is.
     if not reading.errors(after) and not set(new) <= set(old):
         return "a region has other bundles than it had"
-    more = reading.markers([after]) - reading.markers(before)
-    if more and action != CONVERT and pass_rules.not_duplicated.id in promised:
-        return "a noduplicate marker is duplicated"
-    return other_trace(left) if pass_rules.same_trace.id in promised else None
+    return _breach(facts, left)
 
 
-def other_trace(left: Left) -> str | None:
-    before, after = left.traces or ("0", "0")
-    if not is_result(before):
-        return f"the program cannot be executed: {before}"
-    return (
-        None
-        if before == after
-        else "when it is executed, other markers run, or with other operands"
-    )
+def _breach(facts: RegionFacts, left: Left) -> str | None:
+    _, action, before, _ = facts
+    traces = left.traces or ("0", "0")
+    if not is_result(traces[0]):
+        return f"the program cannot be executed: {traces[0]}"
+    change = Change(reading.guards(before), traces=traces)
+    # Converting replaces each marker by one of the other form.
+    if action != CONVERT:
+        change = change._replace(markers=(reading.markers(before), reading.markers([left.after])))
+    breaches = [each.breach for each in promises(before, change).values() if each.breach]
+    return breaches[-1] if breaches else None
 
 
 def blamed(name: str, had: Analysis, left: Analysis) -> Difference:

@@ -38,7 +38,7 @@ class Regions(Experiment[RegionFacts, Left]):
         trees = list(map(RegionTree.of, modules))
         parts = {
             "tree": tuple(line for tree in trees for line in _outline(tree)),
-            "promised": tuple(comparing.promises(modules).values()),
+            "promised": tuple(each.what for each in comparing.promises(modules).values()),
         }
         if case.command != "apply":
             outcome = next((each.outcome for each in trees if each.outcome != "ok"), "ok")
@@ -119,7 +119,7 @@ class Regions(Experiment[RegionFacts, Left]):
     def observed_text(self, expected: Expected, facts: Left) -> str:
         lines = reading.shapes([facts.after])
         lines += (f"; breaks {id}" for id in reading.errors(facts.after))
-        return "\n".join([*lines, *["; runs other markers"] * bool(comparing.other_trace(facts))])
+        return "\n".join([*lines, *["; runs other markers"] * facts.runs_otherwise])
 
     def script(self, case: Case, expected: Expected) -> Script | str:
         _, action, before, invocation = expected.facts

@@ -8,11 +8,10 @@ from iroracle import Source
 from iroracle.dialect import Dialect
 from iroracle.regions import PROPOSAL
 from iroracle.regions.analysis import Analysis, analyse
-from iroracle.regions.clauses import ClauseReader
+from iroracle.regions.clauses import string_in
 from iroracle.regions.model import Region
-from iroracle.regions.pass_rules import Damage
+from iroracle.regions.points import Damage
 from iroracle.regions.vocabulary import GUARDS
-from iroracle_grammar.attachments import Attachments
 from iroracle_grammar.module import Module
 
 _DUMP = re.compile(r"^(?:; )?\*\*\* IR Dump After (.*?)(?: on .*| \(.*)? \*\*\*.*\n", re.MULTILINE)
@@ -41,7 +40,7 @@ def _shape(region: Region) -> str:
 
 def guards(modules: Sequence[Analysis]) -> frozenset[str]:
     bodies = [body for module in modules for body, _ in module.functions]
-    each = [body.attributes(site) for body in bodies for site in body.sites if site.role]
+    each = [site.attributes for body in bodies for site in body.sites if site.role]
     return frozenset(GUARDS).intersection(*each) if each else frozenset()
 
 
@@ -49,18 +48,21 @@ def markers(modules: Sequence[Analysis]) -> Counter[tuple[str | None, str | None
     """How many calls there are of each role and name."""
     counted: Counter[tuple[str | None, str | None]] = Counter()
     for module in modules:
-        reader = ClauseReader(module.run, Attachments(module.symbols.module))
         for site in (site for body, _ in module.functions for site in body.sites):
             if site.role and site.call:
-                names = [reader.string(a) for a in site.call.arguments[:1] if a.type == "metadata"]
-                names += [each.tag for each in site.call.bundles]
+                names = [
+                    string_in(each, module.module)
+                    for each in site.call.arguments[:1]
+                    if each.type.kind == "metadata"
+                ]
+                names += [each.tag for each in site.instruction.bundles]
                 counted[site.role, next(iter(names), None)] += 1
     return counted
 
 
 def damage(by: str, before: Sequence[Analysis], after: Analysis) -> Damage:
     old, new = markers(before), markers([after])
-    is_cut_short = "unreachable" in after.symbols.module.index.masked
+    is_cut_short = "unreachable" in after.module.index.masked
     release, guarded = after.run.release, guards(before)
     if is_cut_short and "regions.exit.present" in errors(after):
         return Damage(by, "deletes", guarded, release)

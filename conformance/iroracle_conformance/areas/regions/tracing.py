@@ -12,13 +12,13 @@ from zlib import crc32
 
 from iroracle.regions.analysis import Analysis
 from iroracle.regions.body import Body, Site
-from iroracle.regions.clauses import ClauseReader
-from iroracle.regions.vocabulary import LIST_END, NON_POD, NON_POD_TAG
-from iroracle_grammar.attachments import Attachments
-from iroracle_grammar.calls import Call, Operand
+from iroracle.regions.clauses import string_in
+from iroracle.regions.vocabulary import LIST_END, MARKER_PREFIXES, NON_POD, NON_POD_TAG
 from iroracle_grammar.edits import Edit, edited
+from iroracle_grammar.operations import Operand, Operation
 from iroracle_grammar.strings import to_bytes
 from iroracle_grammar.symbols import Global
+from iroracle_grammar.types import TOKEN
 
 Marks = Literal["all", "names", "none"]
 """What is hashed of the markers. `names` is all but which entry each exit belongs to."""
@@ -74,10 +74,10 @@ define i64 @checksum() {{
 
 def can_run(modules: Sequence[Analysis]) -> bool:
     """Whether it is a program like those of `examples.py`."""
-    every = [each for module in modules for each in module.symbols.globals.values()]
+    every = [each for analysis in modules for each in analysis.module.globals.values()]
     defined = {each.name for each in every if each.is_definition}
     needed = {each.name for each in every if not each.name.startswith("llvm.")} - defined
-    has_entry = any(_ENTRY.search(each.symbols.module.index.text) for each in modules)
+    has_entry = any(_ENTRY.search(each.module.index.text) for each in modules)
     return has_entry and needed <= _SUPPLIED and not defined & {*_SUPPLIED, "main", "checksum"}
 
 
@@ -90,57 +90,50 @@ def executable(modules: Sequence[Analysis], marks: Marks) -> str:
 
 
 def _traced(analysis: Analysis, number: int, marks: Marks) -> str:
-    symbols = analysis.symbols
-    reader = ClauseReader(analysis.run, Attachments(symbols.module))
-    edits = [Edit(*each.span) for each in symbols.globals.values() if _is_left_out(each)]
+    module = analysis.module
+    edits = [Edit(*each.span) for each in module.globals.values() if _is_left_out(each)]
     for body, _ in analysis.functions:
         for site in body.sites:
             if site.role and site.call:
-                lines = _lines(body, site, site.call, reader, marks)
-                edits.append(Edit(*site.instruction[2:], "".join(f"{each}\n  " for each in lines)))
-    text = edited(symbols.module.index.text, edits)
-    local = [re.escape(each.name) for each in symbols.globals.values() if each.is_local]
+                lines = _lines(body, site, site.call, marks)
+                edits.append(Edit(*site.instruction.span, "".join(f"{each}\n  " for each in lines)))
+    text = edited(module.index.text, edits)
+    local = [re.escape(each.name) for each in module.globals.values() if each.is_local]
     pattern = rf"@({'|'.join(local)})(?![-\w$.])"
     return re.sub(pattern, rf"@m{number}.\1", text) if local else text
 
 
 def _is_left_out(symbol: Global) -> bool:
-    is_marker = symbol.name.startswith(("llvm.directive.", "llvm.experimental.dir"))
+    is_marker = symbol.name.startswith(MARKER_PREFIXES)
     return not symbol.is_definition and (is_marker or not symbol.name.startswith("llvm."))
 
 
-def _lines(body: Body, site: Site, call: Call, reader: ClauseReader, marks: Marks) -> Iterator[str]:
+def _lines(body: Body, site: Site, call: Operation, marks: Marks) -> Iterator[str]:
     """Both forms of one program give the same lines, but for the tokens."""
     if site.role == "entry":
-        yield f"%{_spelt(site.instruction.result)} = call i32 @iroracle.token()"
+        yield f"{call.name} = call i32 @iroracle.token()"
     stated: list[Operand | str] = list(call.arguments)
-    for tag, operands in call.bundles:
+    for tag, operands in site.instruction.bundles:
         stated += [tag.removesuffix(NON_POD_TAG), *operands]
     last = None
     for each in stated if marks != "none" else ():
-        name = each if isinstance(each, str) else None
-        if isinstance(each, Operand) and each.type == "metadata":
-            name = reader.string(each)
+        name = each if isinstance(each, str) else string_in(each, body.module)
         if name not in (None, last, NON_POD, LIST_END):
             last = name
             yield _hash_of(name or "")
-        elif isinstance(each, Operand) and not name and (marks == "all" or each.type != "token"):
+        elif isinstance(each, Operand) and not name and (marks == "all" or each.type != TOKEN):
             yield _observed(body, each)
 
 
 def _observed(body: Body, operand: Operand) -> str:
-    if operand.type == "i32" or (operand.type == "token" and operand.local):
+    if operand.type.typed == "i32" or (operand.type == TOKEN and operand.local):
         return f"call void @work(i32 {operand.value})"
-    target = body.symbols.globals.get(operand.value[1:]) if operand.value[0] == "@" else None
+    target = body.module.globals.get(operand.value.text)
     is_data = operand.local or (target and target.kind == "variable")
-    if operand.type in ("ptr", "i32*") and is_data:
+    if operand.type.typed in ("ptr", "i32*") and is_data:
         return f"call void @iroracle.read({operand})"
-    return _hash_of("" if operand.local else operand.value)
+    return _hash_of("" if operand.local else str(operand.value))
 
 
 def _hash_of(text: str) -> str:
     return f"call void @work(i32 {crc32(to_bytes(text)) >> 1})"
-
-
-def _spelt(name: str | None) -> str:
-    return name if name and re.fullmatch(r'[-\w$.]+|"\d+"', name, re.ASCII) else f'"{name}"'

@@ -172,9 +172,5 @@ TYPES = Types()
 
 def _is_in_replaceable(built: Expected) -> bool:
     place = built.run.undefined[-1].place
-    return isinstance(place, Offset) and any(
-        start <= place.at < end and survey.linkage(name) in ("weak", "linkonce")
-        for survey in built.facts.surveys
-        if survey.module is place.module
-        for name, (start, end) in survey.code.symbols.items()
-    )
+    holder = place.module.global_at(place.at) if isinstance(place, Offset) else None
+    return holder is not None and holder.linkage.removesuffix("_odr") in ("weak", "linkonce")

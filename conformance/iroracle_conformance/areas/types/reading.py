@@ -49,7 +49,7 @@ def is_optimised(facts: TypeFacts) -> bool:
 def may_go(facts: TypeFacts, name: str) -> bool:
     """Passes delete what is unused, and declare the intrinsics that they need."""
     survey = facts.surveys[0]
-    if name not in survey.code.symbols:
+    if name not in survey.module.globals:
         return is_optimised(facts) and name.startswith("@llvm.")
     return is_optimised(facts) and survey.linkage(name) not in ("external", "weak")
 

@@ -11,11 +11,10 @@ from iroracle.transforms.typed_pointers.terms import BYTE
 from iroracle.transforms.typed_pointers.words import keeping_elementtypes
 from iroracle.types import intrinsics
 from iroracle.types.elementtypes import declared_pointee
-from iroracle_grammar.code.model import Operand, Operation, Piece, Value
-from iroracle_grammar.code.reader import Code
 from iroracle_grammar.module import Module
+from iroracle_grammar.operations import Operand, Operation, Piece, Value, Word
 from iroracle_grammar.strings import quote, symbol
-from iroracle_grammar.types import Type, integer, pointer_to, struct_of
+from iroracle_grammar.types import Type, integer, opaque_pointer, pointer_to, struct_of
 
 OUTPUT_RELEASE = 14
 _RENAMED = {
@@ -30,6 +29,7 @@ _NOT_OVERLOADED = """va_start va_end va_copy stacksave stackrestore eh.typeid.fo
     thread.pointer returnaddress"""
 _WITHOUT_SUFFIX = frozenset(_NOT_OVERLOADED.split())
 _WITHOUT_EFFECT = ("dbg.", "fake.use")
+_ANNOTATIONS = ("annotation", "ptr.annotation", "var.annotation")
 # In LLVM 14 these take or give pointees that are neither bytes nor their own data.
 _PECULIAR = (
     *("coro.", "objc.", "gc", "experimental.gc.", "experimental.patchpoint", "preserve."),
@@ -51,7 +51,7 @@ class IntrinsicCalls:
 
     def translated(self, call: Operation) -> Operation | None:
         """None if the call has no effect."""
-        name = call.operands[0].value.text
+        name = call.callee.text
         releases = (NEWEST, OUTPUT_RELEASE)
         base = max((intrinsics.base_name(name, each) or "" for each in releases), key=len)
         if base.startswith(_WITHOUT_EFFECT):
@@ -71,10 +71,14 @@ class IntrinsicCalls:
         elif base.startswith(_PECULIAR):
             self._remarks.refuse(f"the pointees that {name} needs in LLVM 14 are not known")
         suffix = "" if base in _WITHOUT_SUFFIX else intrinsics.plain(name).removeprefix(base)
+        if base in _ANNOTATIONS:
+            call = _calling(call, name, _with_plain_strings(base, call.arguments))
         if base in _WITHOUT_SUFFIX and "addrspace" in call.signature.opaque:
             self._remarks.lacks(name)
         if base in ("annotation", "ptr.annotation"):
             suffix = "." + suffix.split(".")[1]
+            if any(each.type.size for each in call.arguments[1:] if each.type.kind == "pointer"):
+                self._remarks.lacks(name)
         if base == "assume":
             # Its bundles are promises too, and their tags have grown.
             call = call.with_pieces(call.pieces[: call.pieces.index(")") + 1])
@@ -101,7 +105,7 @@ class IntrinsicCalls:
         mangled = iter(map(_mangled, pointers))
         name = _POINTER_SUFFIX.sub(lambda found: "." + next(mangled, found[0][1:]), name)
         listed = ", ".join(each.typed for each in types[1:])
-        groups = self._groups(call.operands[0].value.text) if not base else ""
+        groups = self._groups(call.callee.text) if not base else ""
         self._add(name, f"declare {types[0].typed} {name}({listed}) {groups}")
         return _calling(call, name, arguments)
 
@@ -114,8 +118,8 @@ class IntrinsicCalls:
     def _add(self, name: str, text: str) -> None:
         if name in self.needed:
             return
-        module = Module(text, name=self._program.code.module.name, release=OUTPUT_RELEASE)
-        for each, added in read_symbols(Code(module)).items():
+        module = Module(text, name=self._program.module.name, release=OUTPUT_RELEASE)
+        for each, added in read_symbols(module).items():
             if each not in self._program.symbols or intrinsics.is_reserved(each):
                 self.needed[each] = added._replace(start=self._remarks.at)
 
@@ -132,6 +136,23 @@ def _with_old_arguments(base: str, arguments: list[Operand]) -> list[Operand]:
     bytes_ = next((each.rest.strip(" ()") for each in address.words if each.name == "align"), "1")
     alignment = Operand(integer(32), Value("integer", bytes_))
     return [*arguments[:at], address._replace(words=()), alignment, *arguments[at + 1 :]]
+
+
+def _with_plain_strings(base: str, arguments: list[Operand]) -> list[Operand]:
+    """In LLVM 14, an annotation's strings and arguments are in address space 0."""
+
+    def moved(each: Operand) -> Operand:
+        if each.type.kind != "pointer" or not each.type.size or each.value.kind == "local":
+            return each
+        if each.value.kind == "literal":
+            return each._replace(type=opaque_pointer())
+        pieces: list[Piece] = ["(", each._replace(words=()), Word("to"), opaque_pointer(), ")"]
+        cast = Operation.of("addrspacecast", pieces)
+        return Operand(opaque_pointer(), Value("expression", cast.opcode, operation=cast))
+
+    # The others give back their first argument.
+    kept = arguments[: base != "var.annotation"]
+    return [*kept, *map(moved, arguments[len(kept) :])]
 
 
 def _pointee(base: str, position: int, type_: Type, data: Type) -> Type:

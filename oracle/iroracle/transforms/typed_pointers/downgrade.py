@@ -8,23 +8,23 @@ from itertools import count
 
 from iroracle.transforms.typed_pointers.calls import IntrinsicCalls
 from iroracle.transforms.typed_pointers.metadata import KeptMetadata
-from iroracle.transforms.typed_pointers.program import Program, Remarks, Symbol
+from iroracle.transforms.typed_pointers.program import Block, Line, Program, Remarks, Symbol
 from iroracle.transforms.typed_pointers.stand_ins import StandIns
 from iroracle.transforms.typed_pointers.words import for_llvm_14, keeping_elementtypes
 from iroracle.types import intrinsics
-from iroracle_grammar.code.model import (
+from iroracle.types.use_rules import accessed
+from iroracle_grammar.data_layout import parse_data_layout
+from iroracle_grammar.floats import FLOAT_TYPES, in_old_form
+from iroracle_grammar.operations import (
+    CALLS,
     CASTS,
     Attachment,
-    Block,
     Operand,
     Operation,
     Piece,
-    Statement,
     Value,
     Word,
 )
-from iroracle_grammar.data_layout import parse_data_layout
-from iroracle_grammar.instructions import CALLS
 from iroracle_grammar.types import Type, integer
 
 _NEWER_OPCODES = {"ptrtoaddr", "ptrauth", "callbr"}
@@ -43,24 +43,27 @@ class _Downgrade:
         self._metadata = KeptMetadata(program, remarks)
         self._stand_ins = StandIns(program, remarks)
         self._groups: set[str] = set()
-        text = program.code.index.text
+        text = program.module.index.text
         stem = next(each for at in count() if (each := f"swap{at or ''}.") not in text)
         self._new_values = (Value("local", f"%{stem}{at}") for at in count())
 
     def run(self) -> None:
-        program, remarks, code = self._program, self._remarks, self._program.code
-        for start, _ in code.index.entities("target"):
+        program, remarks, module = self._program, self._remarks, self._program.module
+        for start, _ in module.index.entities("target"):
             remarks.at = start
-            if "datalayout" in code.index.masked[start : start + 40]:
-                for newer in _NEWER_LAYOUT.findall(code.module.data_layout):
+            if "datalayout" in module.index.masked[start : start + 40]:
+                for newer in _NEWER_LAYOUT.findall(module.data_layout):
                     remarks.lacks(f"'{newer}' in a data layout")
-        for name, (remarks.at, _) in code.type_names.items():
-            if body := code.struct(name):
+        for remarks.at, end in module.index.entities("source"):
+            if "(" in module.index.masked[remarks.at : end]:
+                remarks.lacks("properties of a module's assembly")
+        for name, (remarks.at, _) in module.types.spans.items():
+            if body := module.types.body(name):
                 self._stand_ins.note(body)
         groups = []
         for group, remarks.at in program.groups:
             if words := [kept for each in group.words if (kept := self._word(each, group))]:
-                groups.append(Statement(group.with_pieces(words), remarks.at))
+                groups.append(Line(group.with_pieces(words), remarks.at))
         program.groups, self._groups = groups, {each.operation.name for each in groups}
         symbols = {
             name: self._symbol(each)
@@ -75,32 +78,29 @@ class _Downgrade:
         self._remarks.at = symbol.start
         head = self._operation(symbol.operation)
         blocks = [
-            Block(label, [new for each in statements for new in self._statement(each)])
-            for label, statements in symbol.blocks
+            Block(label, [new for each in lines for new in self._line(each)])
+            for label, lines in symbol.blocks
         ]
         return Symbol(head, symbol.start, blocks)
 
-    def _statement(self, statement: Statement) -> Iterator[Statement]:
-        operation, self._remarks.at = statement
+    def _line(self, line: Line) -> Iterator[Line]:
+        operation, self._remarks.at = line
         if operation.opcode in CALLS:
             if not (call := self._call(operation)):
                 return
             operation = call
         operation = self._operation(operation)
         if operation.opcode == "atomicrmw" or operation.word("atomic"):
-            is_load = operation.opcode == "load"
-            value = (
-                operation.type if is_load else operation.operands[operation.opcode != "store"].type
-            )
+            value = accessed(operation)
             if value.kind == "vector":
                 self._remarks.lacks(f"atomic {operation.opcode} of a vector")
             if value.kind == "pointer" and operation.opcode == "atomicrmw":
-                yield from (Statement(each, statement.start) for each in self._exchange(operation))
+                yield from (Line(each, line.start) for each in self._exchange(operation))
                 return
-        yield Statement(operation, statement.start)
+        yield Line(operation, line.start)
 
     def _call(self, call: Operation) -> Operation | None:
-        callee = call.operands[0].value
+        callee = call.callee
         if intrinsics.is_reserved(callee.text):
             return self._calls.translated(call)
         for tag in _NEWER_BUNDLES:
@@ -121,7 +121,7 @@ class _Downgrade:
         )
 
     def _pointer_bits(self, space: int) -> int:
-        layout = self._program.code.module.data_layout
+        layout = self._program.module.data_layout
         bits = {0: 64}
         for name, number, fields in parse_data_layout(layout) if layout else ():
             if name == "p" and fields and isinstance(fields[0], int):
@@ -163,6 +163,10 @@ class _Downgrade:
         value = operand.value
         if operand.type.kind == "metadata" and not value.parts:
             self._metadata.argument(value)
+        if value.kind == "float" and operand.type.kind in FLOAT_TYPES:
+            with self._program.module.index.errors_in(self._remarks.at):
+                value = value._replace(text=in_old_form(operand.type.kind, value.text))
+            operand = operand._replace(value=value)
         if not (operand.words or value.parts or value.operation):
             return operand
         words = (self._word(each, operation) for each in operand.words)

@@ -12,13 +12,21 @@ from iroracle.transforms.typed_pointers.program import Program, Remarks, Symbol
 from iroracle.transforms.typed_pointers.terms import Solution
 from iroracle.transforms.typed_pointers.words import NEEDED
 from iroracle.types.elementtypes import SPELLINGS
-from iroracle_grammar.code.model import Attachment, Operand, Value, Word, join
-from iroracle_grammar.constants import AGGREGATES
+from iroracle_grammar.operations import (
+    AGGREGATES,
+    Attachment,
+    Operand,
+    Value,
+    Word,
+    join,
+    join_expression,
+)
 from iroracle_grammar.strings import quote
 from iroracle_grammar.types import Type
 
 _MOST_LANES = 1 << 16
 _TRAILER = re.compile(r'(?:[^";]++|"[^"]*+")*+')
+_STRING = re.compile(r'"[^"]*"')
 _EQUIVALENT = "dso_local_equivalent"
 _PARAMETERS = ("local", "absent")
 
@@ -57,14 +65,16 @@ class Emitter:
         return "\n".join("\n".join(lines) + "\n" for lines in sections if lines)
 
     def _preamble(self) -> Iterator[str]:
-        module = self._program.code.module
+        module = self._program.module
         yield from self._verbatim("source", "source_filename")
         for what, value in (("datalayout", module.data_layout), ("triple", module.triple)):
             yield from [f"target {what} = {quote(value)}"] * bool(value)
-        yield from self._verbatim("source", "module")
+        # From LLVM 23, one `module asm` has all the lines.
+        for text in self._verbatim("source", "module"):
+            yield from (f"module asm {each}" for each in _STRING.findall(text))
 
     def _verbatim(self, kind: str, opening: str) -> Iterator[str]:
-        index = self._program.code.index
+        index = self._program.module.index
         for start, end in index.entities(kind):
             if index.text.startswith(opening, start) and (
                 found := _TRAILER.match(index.text, start, end)
@@ -72,7 +82,7 @@ class Emitter:
                 yield found[0].rstrip()
 
     def _types(self) -> Iterator[str]:
-        for name in self._program.code.type_names:
+        for name in self._program.module.types.spans:
             body = self._inference.body(name)
             if not body or body.type.kind == "struct":
                 yield f"{name} = type {self._type_of(body).typed if body else 'opaque'}"
@@ -95,7 +105,7 @@ class Emitter:
 
     def _body(self, symbol: Symbol, steps: list[list[Step]]) -> Iterator[str]:
         labels = [block.label for block in symbol.blocks]
-        taken = {*labels, *(each.operation.name for each in symbol.statements())}
+        taken = {*labels, *(each.operation.name for each in symbol.lines())}
         taken.update(each.value.text for each in symbol.operation.arguments)
         self._new_names = (name for at in count() if (name := f"%cast.{at}") not in taken)
         last = {label: block[-1] for label, block in zip(labels, steps, strict=True)}
@@ -130,7 +140,9 @@ class Emitter:
         for at, (use, source) in enumerate(zip(uses[::2], uses[1::2], strict=True)):
             value, origin = use.operand.value, source.operand.value.text
             if origin not in edges.terminators:
-                raise self._program.code.index.error(step.start, f"use of undefined label {origin}")
+                raise self._program.module.index.error(
+                    step.start, f"use of undefined label {origin}"
+                )
             if value.kind == "local" and (cast := self._conversion(use, self._local(value.text))):
                 if edges.terminators[origin].operation.opcode == "catchswitch":
                     self._remarks.refuse(
@@ -140,6 +152,9 @@ class Emitter:
         return step._replace(uses=uses)
 
     def _pieces(self, step: Step) -> str:
+        return join(self._texts(step))
+
+    def _texts(self, step: Step) -> list[str]:
         uses, texts = iter(step.uses), []
         is_declaration = step.operation.opcode == "declare"
         for piece in step.operation.pieces:
@@ -148,12 +163,12 @@ class Emitter:
             elif isinstance(piece, Type):
                 texts.append(self._type_of(step.typing.type or step.typing.result).typed)
             elif isinstance(piece, Attachment):
-                texts.append(f"!{piece.kind} {piece.node.text}")
+                texts.append(str(piece))
             elif isinstance(piece, Word):
                 texts.append(piece.text * (piece.name not in SPELLINGS))
             else:
                 texts.append(piece)
-        return join(texts)
+        return texts
 
     def _operand(self, use: Use, *, is_nameless: bool = False) -> str:
         value = "" if is_nameless and use.operand.value.kind in _PARAMETERS else self._value(use)
@@ -166,7 +181,7 @@ class Emitter:
     def _value(self, use: Use) -> str:
         value = use.operand.value
         if use.step:
-            text = f"{value.text} {self._pieces(use.step)}".replace("inbounds(", "inbounds (", 1)
+            text = join_expression(value.text, self._texts(use.step))
         elif value.kind in ("local", "absent"):
             text = self._local(value.text)
         elif value.kind == "wrapped":
@@ -242,6 +257,6 @@ def _numbers(head: Step) -> dict[str, str]:
 
 def _number_body(symbol: Symbol, numbers: dict[str, str]) -> None:
     for block in symbol.blocks:
-        for name in (block.label, *(each.operation.name for each in block.statements)):
+        for name in (block.label, *(each.operation.name for each in block.lines)):
             if name[1:].isdecimal():
                 numbers[name] = f"%{len(numbers)}"

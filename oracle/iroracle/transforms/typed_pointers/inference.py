@@ -11,11 +11,9 @@ from iroracle.transforms.typed_pointers.program import Program, Symbol
 from iroracle.transforms.typed_pointers.terms import BYTE, Shape, Shapes, known, pointer, unify
 from iroracle.types.elementtypes import declared_pointee
 from iroracle.types.intrinsics import is_reserved
-from iroracle_grammar.code.model import Operand, Operation, Value, Word
-from iroracle_grammar.code.reader import parse_type
-from iroracle_grammar.constants import AGGREGATES
+from iroracle_grammar.code_syntax import parse_type
 from iroracle_grammar.errors import Malformed
-from iroracle_grammar.instructions import CALLS
+from iroracle_grammar.operations import AGGREGATES, CALLS, Operand, Operation, Value, Word
 from iroracle_grammar.types import ELLIPSIS, VOID, Type
 
 # LLVM 14 knows these globals by their element types.
@@ -77,7 +75,7 @@ class Inference:
 
     def body(self, name: str) -> Shape | None:
         if name not in self._bodies:
-            written = self._program.code.struct(name)
+            written = self._program.module.types.body(name)
             self._bodies[name] = written and self._fresh(written)
         return self._bodies[name]
 
@@ -87,7 +85,7 @@ class Inference:
         try:
             yield
         except Malformed as error:
-            raise self._program.code.index.error(self._at, str(error)) from None
+            raise self._program.module.index.error(self._at, str(error)) from None
 
     def _value_type(self, head: Operation) -> Shape:
         if head.opcode in ("define", "declare"):
@@ -113,7 +111,7 @@ class Inference:
         pointee = declared_pointee(words) if type_.kind == "pointer" else None
         if not pointee:
             return self._fresh(type_)
-        return pointer(self._fresh(self._program.code.unaliased(pointee)), type_.size)
+        return pointer(self._fresh(self._program.module.types.unaliased(pointee)), type_.size)
 
     def _symbol(self, symbol: Symbol) -> list[list[Step]]:
         head, shape = symbol.operation, self.values[symbol.operation.name]
@@ -122,12 +120,12 @@ class Inference:
             self.heads[head.name] = self._head(head, shape)
             typings = []
             for block in symbol.blocks:
-                for operation, self._at in block.statements:
+                for operation, self._at in block.lines:
                     typings.append(typing := self._typing(operation))
                     self._define(operation.name, typing.result, typing.doubt)
             ready = iter(typings)
             return [
-                [self._step(operation, next(ready), start) for operation, start in block.statements]
+                [self._step(operation, next(ready), start) for operation, start in block.lines]
                 for block in symbol.blocks
             ]
 

@@ -6,9 +6,9 @@ from collections.abc import Callable
 from itertools import count
 
 from iroracle.flags.model import ERROR, FLAG_LIST, MIN
-from iroracle.transforms.typed_pointers.program import Program, Remarks
-from iroracle_grammar.code.model import Attachment, Operand, Operation, Value
-from iroracle_grammar.code.syntax import Node
+from iroracle.transforms.typed_pointers.program import Node, Program, Remarks
+from iroracle_grammar.operations import Attachment, Operand, Operation, Value
+from iroracle_grammar.statements import Statement
 
 _DEBUG_INFO = "debug info"
 # Newer releases give these operands that LLVM 14 rejects, or put them where it does.
@@ -20,10 +20,10 @@ _WEAKENED = {"range", "nonnull", "align"}
 class KeptMetadata:
     def __init__(self, program: Program, remarks: Remarks) -> None:
         self._program, self._remarks = program, remarks
-        self._reached: set[str] = set()
-        self._pending: list[str] = []
+        self._reached: set[int] = set()
+        self._pending: list[int] = []
         self._in_place: list[tuple[Node, int]] = []
-        self._numbers = count(max(program.code.index.numbered, default=-1) + 1)
+        self._numbers = count(max(program.module.index.numbered, default=-1) + 1)
 
     def attachment(self, attachment: Attachment, operation: Operation) -> Attachment | None:
         kind, node = attachment
@@ -46,19 +46,19 @@ class KeptMetadata:
 
     def nodes(self, downgraded: Callable[[Operand], Operand]) -> list[tuple[Node, int]]:
         """Named metadata, and all that it and the kept attachments reach."""
-        code, flags = self._program.code, set[str]()
+        module, flags = self._program.module, set[str]()
         found = []
-        for name, spans in code.module.metadata_names.items():
+        for name, spans in module.metadata_names.items():
             for span in () if name.startswith("llvm.dbg.") else spans:
-                found.append((node := code.node(span), span.start))
+                found.append((node := Node.of(Statement(module, *span)), span.start))
                 flags.update(each.value.text for each in node.value.parts if name == FLAG_LIST)
         found += self._in_place
         kept = []
         while found or self._pending:
             if not found:
-                place = self._program.plain_node(self._pending.pop())
+                place = module.plain_node(self._pending.pop())
                 assert place
-                found.append((code.node(place), place.start))
+                found.append((Node.of(place), place.start))
             node, self._remarks.at = found.pop()
             value = _without_min(node.value) if node.name in flags else node.value
             kept.append((node._replace(value=self._tuple(value, downgraded)), self._remarks.at))
@@ -74,13 +74,14 @@ class KeptMetadata:
         return node._replace(parts=tuple(parts))
 
     def _keeps(self, value: Value) -> bool:
-        name = "".join(value.text.split()) if value.kind == "reference" else None
-        if value.kind == "specialised" or (name and not self._program.plain_node(name)):
+        number = int(value.text[1:]) if value.kind == "reference" else None
+        is_plain = number is None or self._program.module.index.is_tuple(number)
+        if value.kind == "specialised" or not is_plain:
             self._remarks.drop(_DEBUG_INFO)
             return False
-        if name and name not in self._reached:
-            self._reached.add(name)
-            self._pending.append(name)
+        if number is not None and number not in self._reached:
+            self._reached.add(number)
+            self._pending.append(number)
         return True
 
 

@@ -7,10 +7,9 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from iroracle.transforms.typed_pointers.terms import BYTE, Shape, Shapes, pointer
-from iroracle_grammar.code.model import CASTS, Operand, Operation
 from iroracle_grammar.errors import Malformed
-from iroracle_grammar.numbers import parse_integer
-from iroracle_grammar.types import VOID, Type, integer, struct_of, vector_of
+from iroracle_grammar.operations import CASTS, Operand, Operation
+from iroracle_grammar.types import VOID, Type, integer, struct_of
 
 _BIT = integer(1)
 
@@ -72,11 +71,7 @@ class Rules:
 
     def member(self, shape: Shape, index: int | None) -> Shape:
         whole = self.members(shape)
-        if whole.type.kind in ("array", "vector"):
-            return whole.parts[0]
-        if whole.type.kind != "struct" or index is None or not 0 <= index < len(whole.parts):
-            raise Malformed(f"{shape.type.typed[:80]} has no such member")
-        return whole.parts[index]
+        return whole.parts[whole.type.position_of(index)]
 
     def _other(self, operation: Operation, wants: list[Want]) -> Typing:
         """Arithmetic and its like give their first operand's type, if they give anything."""
@@ -119,7 +114,7 @@ class Rules:
         source = reached = self._fresh(operation.type)
         base, *indices = operation.operands
         for index in indices[1:]:
-            reached = self.member(reached, _constant_index(index))
+            reached = self.member(reached, index.constant)
         space = _space(base.type)
         result = pointer(reached, space)
         for lanes in (each.type for each in operation.operands if each.type.kind == "vector"):
@@ -175,10 +170,9 @@ def _access(value: Shape, address: Operand) -> Want:
 
 
 def _space(type_: Type) -> int:
-    scalar = type_.members[0] if type_.kind == "vector" else type_
-    if scalar.kind != "pointer":
+    if type_.element.kind != "pointer":
         raise Malformed(f"expected a pointer, found {type_.typed[:80]}")
-    return scalar.size
+    return type_.element.size
 
 
 def _scalar(shape: Shape) -> Shape:
@@ -187,19 +181,10 @@ def _scalar(shape: Shape) -> Shape:
 
 def _like(model: Shape, element: Shape) -> Shape:
     """The element, or a vector of it if the model is a vector."""
-    lanes = model.type
-    if lanes.kind != "vector":
-        return element
-    return Shape(vector_of(element.type, lanes.size, scalable=lanes.is_scalable_vector), (element,))
+    is_vector = model.type.kind == "vector"
+    return Shape(model.type.with_element(element.type), (element,)) if is_vector else element
 
 
 def _is_bytes(source: Type, indices: int) -> bool:
     """Optimisers restate any offset over `i8` or `[N x i8]`, whatever lies there."""
     return source == BYTE or (source.kind == "array" and source.members[0] == BYTE and indices == 1)
-
-
-def _constant_index(index: Operand) -> int | None:
-    value = index.value.parts[0].value if index.value.parts else index.value
-    if value.text == "zeroinitializer":
-        return 0
-    return parse_integer(value.text) if value.kind == "integer" else None

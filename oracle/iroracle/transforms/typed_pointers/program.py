@@ -1,4 +1,4 @@
-"""A whole module as values, and what the pass has to say about it."""
+"""A copy of a module that the pass can rewrite, and what the pass has to say about it."""
 
 from __future__ import annotations
 
@@ -7,12 +7,42 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from iroracle.result import Diagnostic
-from iroracle_grammar.code.model import Block, Operation, Statement
-from iroracle_grammar.code.reader import Code
-from iroracle_grammar.code.syntax import Node
-from iroracle_grammar.index import Span
+from iroracle_grammar.functions import Function
 from iroracle_grammar.module import Module
+from iroracle_grammar.names import symbol_of
+from iroracle_grammar.operations import Operation, Value
+from iroracle_grammar.statements import Statement
 from iroracle_grammar.types import Type
+
+
+class Line(NamedTuple):
+    """An operation, and the offset of the statement that it comes from."""
+
+    operation: Operation
+    start: int
+
+    @classmethod
+    def of(cls, statement: Statement) -> Line:
+        return cls(statement.operation, statement.start)
+
+
+class Block(NamedTuple):
+    label: str
+    """With `%`."""
+    lines: list[Line]
+
+
+class Node(NamedTuple):
+    """The definition of plain metadata."""
+
+    name: str
+    is_distinct: bool
+    value: Value
+
+    @classmethod
+    def of(cls, definition: Statement) -> Node:
+        operation = definition.operation
+        return cls(operation.name, bool(operation.word("distinct")), operation.operands[0].value)
 
 
 class Symbol(NamedTuple):
@@ -22,17 +52,17 @@ class Symbol(NamedTuple):
     start: int
     blocks: list[Block]
 
-    def statements(self) -> Iterator[Statement]:
-        yield Statement(self.operation, self.start)
+    def lines(self) -> Iterator[Line]:
+        yield Line(self.operation, self.start)
         for block in self.blocks:
-            yield from block.statements
+            yield from block.lines
 
 
 @dataclass
 class Program:
-    code: Code
+    module: Module
     symbols: dict[str, Symbol]
-    groups: list[Statement]
+    groups: list[Line]
     stand_ins: dict[str, Type] = field(default_factory=dict)
     """For each target type, a pointer to an opaque struct."""
     nodes: list[tuple[Node, int]] = field(default_factory=list)
@@ -40,22 +70,22 @@ class Program:
 
     @classmethod
     def read(cls, module: Module) -> Program:
-        code = Code(module)
-        groups = list(map(code.entity, module.index.entities("attributes")))
-        return cls(code, read_symbols(code), groups)
-
-    def plain_node(self, name: str) -> Span | None:
-        """Where `!N` is defined, unless it is debug info."""
-        index, number = self.code.index, int(name[1:])
-        return index.definition(number) if index.is_tuple(number) else None
+        groups = list(map(Line.of, module.attribute_groups.values()))
+        return cls(module, read_symbols(module), groups)
 
 
-def read_symbols(code: Code) -> dict[str, Symbol]:
-    symbols = {}
-    for name, span in code.symbols.items():
-        blocks = code.blocks(span) if code.is_definition(span) else []
-        symbols[name] = Symbol(*code.entity(span), blocks)
-    return symbols
+def read_symbols(module: Module) -> dict[str, Symbol]:
+    return {
+        symbol: Symbol(*Line.of(each), _blocks(each) if isinstance(each, Function) else [])
+        for symbol, each in module.globals.items()
+    }
+
+
+def _blocks(function: Function) -> list[Block]:
+    blocks = {label: Block(symbol_of("%", label), []) for label in function.blocks}
+    for each in function.instructions():
+        blocks[each.block].lines.append(Line.of(each))
+    return list(blocks.values())
 
 
 class Remarks:

@@ -26,7 +26,7 @@ def replacement(base: str, name: str, signature: Type) -> str | None:
     first = parameters[0]
     if base in ("scmp", "ucmp"):
         lines, declarations = _three_way(base[0], first, result), ""
-    elif base == "is.fpclass" and _scalar(first).kind in _FORMATS and not first.is_scalable_vector:
+    elif base == "is.fpclass" and first.element.kind in _FORMATS and not first.is_scalable_vector:
         lines, declarations = _classification(first), ""
     elif first.is_scalable_vector or first.size > _MOST_LANES:
         return None
@@ -45,16 +45,8 @@ def replacement(base: str, name: str, signature: Type) -> str | None:
     )
 
 
-def _scalar(type_: Type) -> Type:
-    return type_.members[0] if type_.kind == "vector" else type_
-
-
-def _like(model: Type, element: Type) -> str:
-    return (model.with_members([element]) if model.kind == "vector" else element).typed
-
-
 def _three_way(sign: str, operand: Type, result: Type) -> list[str]:
-    bit = _like(operand, integer(1))
+    bit = operand.with_element(integer(1)).typed
     return [
         f"%more = icmp {sign}gt {operand.typed} %a0, %a1",
         f"%less = icmp {sign}lt {operand.typed} %a0, %a1",
@@ -66,8 +58,8 @@ def _three_way(sign: str, operand: Type, result: Type) -> list[str]:
 
 def _classification(operand: Type) -> list[str]:
     """The magnitudes of the classes lie in order, so each test is one comparison of the bits."""
-    width, fraction = _FORMATS[_scalar(operand).kind]
-    bits, bit, mask = (_like(operand, integer(each)) for each in (width, 1, 32))
+    width, fraction = _FORMATS[operand.element.kind]
+    bits, bit, mask = (operand.with_element(integer(each)).typed for each in (width, 1, 32))
     # x87's format spells out the 1 before the point.
     unit = 1 << fraction
     normal, infinite = unit, (1 << width - 1) - unit
@@ -132,9 +124,13 @@ def _by_lanes(base: str, name: str, signature: Type) -> tuple[list[str], str] | 
     """Calls the scalar form for each lane."""
     result, *parameters = signature.members
     vectors = result.members if result.kind == "struct" else (result,)
-    one = result.with_members(map(_scalar, vectors)) if result.kind == "struct" else _scalar(result)
+    one = (
+        result.with_members(each.element for each in vectors)
+        if result.kind == "struct"
+        else result.element
+    )
     callee = f"{name}.lane"
-    scalar = replacement(base, callee, function_of(one, *map(_scalar, parameters)))
+    scalar = replacement(base, callee, function_of(one, *(each.element for each in parameters)))
     if not scalar or any(each.kind != "vector" for each in (*vectors, *parameters)):
         return None
     lines, built = [], ["undef"] * len(vectors)
@@ -142,14 +138,14 @@ def _by_lanes(base: str, name: str, signature: Type) -> tuple[list[str], str] | 
         arguments = []
         for which, each in enumerate(parameters):
             lines.append(f"%a{which}.{at} = extractelement {each.typed} %a{which}, i32 {at}")
-            arguments.append(f"{_scalar(each).typed} %a{which}.{at}")
+            arguments.append(f"{each.element.typed} %a{which}.{at}")
         lines.append(f"%r{at} = call {one.typed} {callee}({', '.join(arguments)})")
         for which, each in enumerate(vectors):
             part, whole = f"%r{at}", f"%v{which}.{at}"
             if result.kind == "struct":
                 lines.append(f"{part}.{which} = extractvalue {one.typed} {part}, {which}")
                 part += f".{which}"
-            lane = f"{_scalar(each).typed} {part}, i32 {at}"
+            lane = f"{each.element.typed} {part}, i32 {at}"
             lines.append(f"{whole} = insertelement {each.typed} {built[which]}, {lane}")
             built[which] = whole
     if result.kind == "struct":

@@ -18,16 +18,18 @@ _SPACES = {
 class StandIns:
     def __init__(self, program: Program, remarks: Remarks) -> None:
         self._program, self._remarks = program, remarks
-        self._taken = set(program.code.type_names)
+        self._taken = set(program.module.types.spans)
         self._noted: set[str] = set()
-        self._is_spir = program.code.module.triple.startswith("spir")
+        self._is_spir = program.module.triple.startswith("spir")
 
     def note(self, type_: Type) -> None:
         """Gives a stand-in to each target type in this one. Raises InputError."""
         if type_.typed in self._noted:
             return
         self._noted.add(type_.typed)
-        self._program.code.require_defined(type_, self._remarks.at)
+        self._program.module.types.require_defined(type_, self._remarks.at)
+        if byte := next((each for each in type_.walk() if each.kind == "byte"), None):
+            self._remarks.lacks(f"type {byte.typed}")
         pending = [type_] if "target(" in type_.typed else []
         while pending:
             each = pending.pop()

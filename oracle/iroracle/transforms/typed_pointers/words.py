@@ -1,7 +1,7 @@
 """The flags and attributes that LLVM 14 reads, and what becomes of newer ones."""
 
 from iroracle.transforms.typed_pointers.program import Remarks
-from iroracle_grammar.code.model import Operand, Operation, Word
+from iroracle_grammar.operations import Operand, Operation, Word
 
 NEEDED = "needed"
 """The `rest` of an `elementtype` that LLVM 14 wants too."""

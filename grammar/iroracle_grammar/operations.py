@@ -2,16 +2,25 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple, TypeAlias
 
-from iroracle_grammar.instructions import CALLS
+from iroracle_grammar.names import plain_name
+from iroracle_grammar.numbers import parse_integer
+from iroracle_grammar.strings import unescape
 from iroracle_grammar.types import ELLIPSIS, VOID, Type, function_of
 
+CALLS = ("call", "invoke", "callbr")
 CASTS = frozenset(
     {"trunc", "zext", "sext", "fptrunc", "fpext", "fptoui", "fptosi", "uitofp", "sitofp"}
     | {"ptrtoint", "ptrtoaddr", "inttoptr", "bitcast", "addrspacecast"}
 )
+AGGREGATES = {"array": "[%s]", "vector": "<%s>", "struct": "{ %s }", "packed_struct": "<{ %s }>"}
+"""The kinds of constant that list their elements, with their brackets."""
+_CONVENTION = re.compile(r"\w*cc|\w+_pcs|(?:amdgpu|ptx|spir)_\w+", re.ASCII)
+_NUMBERED_CONVENTIONS = {"cc0": "ccc", "cc8": "fastcc", "cc9": "coldcc"}
+_TAKE_A_STRING = ("section", "partition", "gc")
 
 
 class Word(NamedTuple):
@@ -27,14 +36,39 @@ class Word(NamedTuple):
     def text(self) -> str:
         return f"{self.name}({self.type.typed})" if self.type else self.name + self.rest
 
+    @property
+    def key(self) -> str | None:
+        """Of a string attribute."""
+        return unescape(self.name[1:-1]) if self.name[0] == '"' else None
+
+    @property
+    def string(self) -> str | None:
+        """The value of a string attribute. None if what follows `=` is not a string."""
+        return unescape(self.rest[2:-1]) if self.rest[:2] in ("", '="') else None
+
 
 class Value(NamedTuple):
     kind: str
     """`local`, `global`, `expression`, `tuple`, `wrapped`, `block_address`, `metadata`, `absent`,
-    one of AGGREGATES, or a token's kind in lower case."""
+    one of AGGREGATES, or a terminal of the grammar in lower case, such as `integer`."""
     text: str = ""
     parts: tuple[Operand, ...] = ()
     operation: Operation | None = None
+
+    @property
+    def name(self) -> str | None:
+        """Of a local or a global, whose `text` is its symbol."""
+        return plain_name(self.text[1:]) if self.kind in ("local", "global") else None
+
+    def __str__(self) -> str:
+        if self.operation:
+            return join_expression(self.text, map(_printed, self.operation.pieces))
+        listed = ", ".join(map(str, self.parts))
+        if self.kind in AGGREGATES:
+            return AGGREGATES[self.kind] % listed
+        if self.kind == "block_address":
+            return f"blockaddress({self.text}, {listed})"
+        return f"!{{{listed}}}" if self.kind == "tuple" else f"{self.text} {listed}".strip()
 
 
 class Operand(NamedTuple):
@@ -51,17 +85,42 @@ class Operand(NamedTuple):
         """Its own, and those of its attributes."""
         return [self.type, *(each.type for each in self.words if each.type)]
 
+    @property
+    def local(self) -> str | None:
+        """The name of the parameter or instruction that it is."""
+        return self.value.name if self.value.kind == "local" else None
+
+    @property
+    def constant(self) -> int | None:
+        """The integer that it is, or that is in its first lane."""
+        value = self.value
+        lanes = value.operation.operands if value.operation and value.text == "splat" else ()
+        value = next((each.value for each in lanes or value.parts), value)
+        if value.text == "zeroinitializer":
+            return 0
+        return parse_integer(value.text) if value.kind == "integer" else None
+
+    def __str__(self) -> str:
+        """Without its attributes."""
+        return str(self.value) if self.is_bare else f"{self.type.typed} {self.value}".rstrip()
+
 
 class Attachment(NamedTuple):
+    """As it is written. `Statement.attachments` has the nodes themselves."""
+
     kind: str
     node: Value
+
+    def __str__(self) -> str:
+        return f"!{self.kind} {self.node}"
 
 
 Piece: TypeAlias = str | Word | Type | Operand | Attachment
 
 
 class Operation(NamedTuple):
-    """An instruction or a constant expression; or a global or the head of a function."""
+    """An instruction or constant expression. Also a global, the head of a function, an attribute
+    group or the definition of a plain node."""
 
     opcode: str
     pieces: tuple[Piece, ...]
@@ -74,6 +133,8 @@ class Operation(NamedTuple):
     """Of the result, global or function, with its sigil."""
     prefix: str = ""
     """Such as `tail `."""
+    flaw: str | None = None
+    """Why LLVM cannot parse it. Only `Statement.unchecked_operation` gives one that has a flaw."""
 
     @classmethod
     def of(
@@ -85,7 +146,8 @@ class Operation(NamedTuple):
         return cls(opcode, pieces, type_, operands, name, prefix)
 
     def with_pieces(self, pieces: Iterable[Piece]) -> Operation:
-        return Operation.of(self.opcode, pieces, self.name, self.prefix)
+        made = Operation.of(self.opcode, pieces, self.name, self.prefix)
+        return made._replace(flaw=self.flaw) if self.flaw else made
 
     @property
     def words(self) -> list[Word]:
@@ -125,6 +187,28 @@ class Operation(NamedTuple):
         return [each for each in self._in_parentheses if isinstance(each, Operand)]
 
     @property
+    def callee(self) -> Value:
+        return self.operands[0].value
+
+    @property
+    def after_arguments(self) -> tuple[Piece, ...]:
+        return self.pieces[self.pieces.index(")") + 1 :]
+
+    @property
+    def attributes(self) -> list[Word]:
+        """The words after the arguments of a call or function, less the name of a section or gc."""
+        words = [each for each in self.after_arguments if isinstance(each, Word)]
+        pairs = zip([Word(""), *words], words, strict=False)
+        return [each for before, each in pairs if before.name not in _TAKE_A_STRING]
+
+    @property
+    def convention(self) -> str:
+        """The calling convention of a call or function."""
+        stated = (each for each in self.result_words if _CONVENTION.fullmatch(each.name))
+        name = next((each.text.replace(" ", "") for each in stated), "ccc")
+        return _NUMBERED_CONVENTIONS.get(name, name)
+
+    @property
     def result_words(self) -> list[Word]:
         """All that stand before the result type of a call or function."""
         before = self.pieces[: self.pieces.index(self.type)]
@@ -150,6 +234,10 @@ class Operation(NamedTuple):
     def _in_parentheses(self) -> tuple[Piece, ...]:
         return self.pieces[self.pieces.index("(") + 1 : self.pieces.index(")")]
 
+    def written_types(self) -> list[Type]:
+        """Each that stands in it, once: also in its operands, attributes and constants."""
+        return list({type_.typed: type_ for each in self.walk() for type_ in each.types}.values())
+
     def walk(self) -> Iterator[Operation | Operand]:
         """Itself, and each operand, element and constant expression at any depth."""
         pending: list[Operation | Operand] = [self]
@@ -163,17 +251,17 @@ class Operation(NamedTuple):
                 pending += reversed(each.value.parts)
 
 
-class Statement(NamedTuple):
-    """An operation, and the offset at which it is written."""
+def _printed(piece: Piece) -> str:
+    if isinstance(piece, Type):
+        return piece.typed
+    return piece.text if isinstance(piece, Word) else str(piece)
 
-    operation: Operation
-    start: int
 
-
-class Block(NamedTuple):
-    label: str
-    """With `%`."""
-    statements: list[Statement]
+def join_expression(opcode: str, texts: Iterable[str]) -> str:
+    """The printed pieces of a constant expression, whose flags come before its parentheses."""
+    texts = list(texts)
+    opened = texts.index("(")
+    return f"{join([opcode, *texts[:opened]])} {join(texts[opened:])}"
 
 
 def join(texts: Iterable[str]) -> str:

@@ -1,1 +1,0 @@
-"""Globals, function heads and instructions in full, with their types and operands."""
