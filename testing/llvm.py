@@ -15,6 +15,8 @@ from iroracle_toolchains.toolchain import ToolchainError
 
 # CI names what it has installed, so that a missing toolchain fails rather than skips.
 REQUIRED = os.environ.get("IRORACLE_REQUIRE", "").split()
+# The releases that `scripts/install-llvm` installs. The rules also cover later ones.
+RELEASES = range(11, 23)
 
 
 def missing(name):

@@ -7,12 +7,12 @@ import warnings
 from collections.abc import Iterable
 
 from iroracle import Source
-from iroracle.dialect import NEWEST, Dialect
+from iroracle.dialect import DEFAULT_RELEASE, Dialect
 
 StrPath = str | os.PathLike[str]
 
 
-def read(files: StrPath | Iterable[StrPath], *, llvm: int = NEWEST) -> list[Source]:
+def read(files: StrPath | Iterable[StrPath], *, llvm: int = DEFAULT_RELEASE) -> list[Source]:
     """Every module in these files, as text for `iroracle.link` and `iroracle.verify`.
 
     A file is anything that the command line reads: text IR, bitcode, an object, an archive, a

@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import bitstream
 import llvm
-from iroracle.dialect import RELEASES
 from iroracle.flags.bitcode import upgraded_data_layout
 from iroracle.flags.debug_info import COMPILE_UNIT
 from iroracle.flags.examples import module
@@ -67,7 +66,7 @@ def outline(path):
     return contents(only).outline
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", llvm.RELEASES)
 @pytest.mark.parametrize("others", [None, 0, 2500], ids=["no-index", "index", "long-index"])
 def test_flags_are_read_as_llvm_reads_them(release, others):
     values = VALUES[:9] if others is None else VALUES

@@ -7,7 +7,7 @@ from typing import Any, TypeVar
 
 import click
 
-from iroracle.dialect import NEWEST, PROPOSALS, RELEASES, describe
+from iroracle.dialect import DEFAULT_RELEASE, PROPOSALS, RELEASES, describe
 from iroracle_toolchains.toolchain import Limits
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -102,7 +102,9 @@ def check_output(out: str, *, inputs: Iterable[Path] = (), as_json: bool = False
 
 
 def release(function: F) -> F:
-    return llvm(f"The release, {describe(RELEASES)}.  [default: {NEWEST}]", NEWEST)(function)
+    return llvm(
+        f"The release, {describe(RELEASES)}.  [default: {DEFAULT_RELEASE}]", DEFAULT_RELEASE
+    )(function)
 
 
 def dialect(function: F) -> F:

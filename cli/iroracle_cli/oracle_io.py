@@ -9,14 +9,14 @@ import click
 
 from iroracle import InputError, Result, Source
 from iroracle.areas import link_needs_code
-from iroracle.dialect import NEWEST, Dialect
+from iroracle.dialect import DEFAULT_RELEASE, Dialect
 from iroracle_builds.explaining.inputs import Input, InputParser
 from iroracle_builds.reading.found import Found
 from iroracle_builds.reading.modules import read_modules
 from iroracle_cli.output import say, say_json
 
 
-def read_source(path: str, release: int = NEWEST) -> Source:
+def read_source(path: str, release: int = DEFAULT_RELEASE) -> Source:
     """The whole text of the one module in a file. `-` is standard input."""
     first, *others = read_whole(path, release)
     if others:

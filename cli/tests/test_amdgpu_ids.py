@@ -76,7 +76,7 @@ def test_a_reproducer_shows_its_deviation_in_just_its_releases(deviation):
         assert (deviation in shown) == (release in deviation.releases), release
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", llvm.RELEASES)
 def test_the_processors_are_those_of_llc(release):
     llc = llvm.toolchain(release).command_line("llc")[0]
     listing = subprocess.run([llc, "-march=amdgcn", "-mcpu=help"], input=b"", capture_output=True)

@@ -72,7 +72,7 @@ def test_odd_and_newer_versions(tmp_path):
     for version, more, status, said in (
         ("Acme 3", (), 2, "give --llvm"),
         ("Acme 3", ("--llvm", 22), 0, ""),
-        ("LLVM version 25.0.0git", (), 0, "held to the rules of 22"),
+        ("LLVM version 25.0.0git", (), 0, "held to the rules of 24"),
     ):
         text = f'[ "$1" = --version ] && {{ echo {version}; exit; }}\nexec {real} "$@"'
         llvm.script(tmp_path / "llvm-link", text)

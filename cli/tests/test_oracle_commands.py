@@ -65,7 +65,7 @@ def test_control_codes_never_reach_the_terminal():
         (["verify", "a.ll/b.ll"], "a.ll/b.ll: Not a directory"),
         (["link", "a.ll", "gone.ll"], "gone.ll: No such file"),
         (["verify", shutil.which("sh")], "sh: not LLVM IR: a native object"),
-        (["verify", "--llvm", "23", "a.ll"], "unknown release '23'"),
+        (["verify", "--llvm", "25", "a.ll"], "unknown release '25'"),
         (["verify", "--with", "target-id,magic", "a.ll"], "unknown proposal 'magic'"),
         (["link"], "Missing argument"),
         (["lnik"], "No such command"),

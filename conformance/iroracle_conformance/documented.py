@@ -10,7 +10,7 @@ import tomli_w
 
 from iroracle import InputError, Source
 from iroracle.catalogue import RULES
-from iroracle.dialect import NEWEST, OLDEST, RELEASES, Dialect, describe
+from iroracle.dialect import NEWEST_KNOWN, OLDEST, RELEASES, Dialect, describe
 from iroracle_conformance.areas import areas
 from iroracle_conformance.case import Case, Expectation, LitChecks
 from iroracle_conformance.lit.checks import check_option
@@ -136,7 +136,7 @@ def _releases(text: str) -> range:
     span = re.fullmatch(r"(\d\d)(-(\d\d)?)?", text)
     if not span or int(span[1]) < OLDEST:
         raise ValueError(f"'releases' is like '15', '11-14' or '15-', not {text!r}")
-    return range(int(span[1]), int(span[3] or (NEWEST if span[2] else span[1])) + 1)
+    return range(int(span[1]), int(span[3] or (NEWEST_KNOWN if span[2] else span[1])) + 1)
 
 
 def _rules(table: dict[str, Any], key: str) -> tuple[str, ...] | None:

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
 
-from iroracle.dialect import NEWEST, Dialect
+from iroracle.dialect import NEWEST_KNOWN, Dialect
 from iroracle.flags.examples import module
 from iroracle_conformance.areas import areas
 from iroracle_conformance.bench import Bench
@@ -52,8 +52,10 @@ def examine(
             f"{toolchain.name} calls itself '{vendor}', which is not upstream's version string, so"
             f" it may not be upstream's LLVM {release}; --llvm says which release to hold it to"
         )
-    if release > NEWEST:
-        notes.append(f"LLVM {release} is newer than any known; it is held to the rules of {NEWEST}")
+    if release > NEWEST_KNOWN:
+        notes.append(
+            f"LLVM {release} is newer than any known; it is held to the rules of {NEWEST_KNOWN}"
+        )
     if toolchain.hides_link_warnings:
         notes.append(
             f"{toolchain.name} hides link warnings: cases about them are UNSUPPORTED, and a stray"
@@ -61,7 +63,9 @@ def examine(
         )
     found = _proposals(toolchain)
     notes += [f"a probe shows that {name} is absent" for name in claimed if name not in found]
-    return Subject(toolchain, Dialect(release=min(release, NEWEST), proposals=found), tuple(notes))
+    return Subject(
+        toolchain, Dialect(release=min(release, NEWEST_KNOWN), proposals=found), tuple(notes)
+    )
 
 
 def check_health(toolchain: Toolchain) -> None:

@@ -24,7 +24,7 @@ def judged(toolchain, *globs):
     return [run_case(*each) for each in checks]
 
 
-@pytest.mark.parametrize("release", range(11, 23))
+@pytest.mark.parametrize("release", llvm.RELEASES)
 def test_each_deviation_is_real_in_just_its_releases(release):
     for record in judged(llvm.toolchain(release).name, "types/deviation/*"):
         deviation = DEVIATIONS[record["id"].rpartition("/")[2]]

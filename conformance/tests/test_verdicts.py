@@ -9,7 +9,6 @@ import llvm
 from faults import FAULTS
 from iroracle import Source
 from iroracle.catalogue import DEVIATIONS
-from iroracle.dialect import RELEASES
 from iroracle_conformance.recording import in_new_folder, run_case
 from iroracle_conformance.subject import examine
 from iroracle_conformance.suite import all_cases, select
@@ -32,7 +31,7 @@ def verdict_of(name, id, **options):
     return record["verdict"]
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", llvm.RELEASES)
 def test_each_deviation_is_real_in_just_its_releases(release):
     for record in judged(llvm.toolchain(release).name, "flags/deviation/*"):
         deviation = DEVIATIONS[record["id"].rpartition("/")[2]]

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from iroracle.areas import link_findings, verify_findings
-from iroracle.dialect import NEWEST, Dialect
+from iroracle.dialect import DEFAULT_RELEASE, Dialect
 from iroracle.flags.model import FlagModule
 from iroracle.flags.prediction import predict
 from iroracle.result import Result
@@ -28,7 +28,7 @@ class Source(NamedTuple):
 def link(
     modules: Iterable[str | Source],
     *,
-    llvm: int = NEWEST,
+    llvm: int = DEFAULT_RELEASE,
     proposals: Iterable[str] = (),
     strict: bool = False,
 ) -> Result:
@@ -51,7 +51,7 @@ def link_in(modules: Iterable[str | Source], dialect: Dialect) -> Result:
 def verify(
     module: str | Source,
     *,
-    llvm: int = NEWEST,
+    llvm: int = DEFAULT_RELEASE,
     proposals: Iterable[str] = (),
     strict: bool = False,
 ) -> Result:
@@ -68,7 +68,7 @@ def verify_in(module: str | Source, dialect: Dialect) -> Result:
 def plan_loops(
     module: str | Source,
     *,
-    llvm: int = NEWEST,
+    llvm: int = DEFAULT_RELEASE,
     proposals: Iterable[str] = (),
     strict: bool = False,
     only_when_forced: bool = False,
@@ -91,7 +91,9 @@ def type_pointers(module: str | Source) -> Applied:
     return recover(_read(module, 0, Dialect()))
 
 
-def find_regions(module: str | Source, *, llvm: int = NEWEST, strict: bool = False) -> RegionTree:
+def find_regions(
+    module: str | Source, *, llvm: int = DEFAULT_RELEASE, strict: bool = False
+) -> RegionTree:
     """Find the annotated regions of each function, and what is wrong with them."""
     from iroracle.regions import PROPOSAL, analysis, tree
 
@@ -99,7 +101,9 @@ def find_regions(module: str | Source, *, llvm: int = NEWEST, strict: bool = Fal
     return tree.RegionTree.of(analysis.analyse(_read(module, 0, dialect), dialect))
 
 
-def apply_regions(module: str | Source, *, llvm: int = NEWEST, strip: bool = False) -> Applied:
+def apply_regions(
+    module: str | Source, *, llvm: int = DEFAULT_RELEASE, strip: bool = False
+) -> Applied:
     """Convert regions of the intrinsic form to the token form, or remove every marker."""
     from iroracle.regions import PROPOSAL, analysis
     from iroracle.transforms import regions
@@ -110,7 +114,7 @@ def apply_regions(module: str | Source, *, llvm: int = NEWEST, strip: bool = Fal
 
 
 def apply_implements(
-    module: str | Source, *, llvm: int = NEWEST, limit: int | None = None
+    module: str | Source, *, llvm: int = DEFAULT_RELEASE, limit: int | None = None
 ) -> Applied:
     """Redirect the uses of each specification, or of the first `limit`, to its implementation."""
     from iroracle.implements import PROPOSAL

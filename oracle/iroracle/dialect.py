@@ -3,13 +3,16 @@
 from dataclasses import dataclass, replace
 
 OLDEST = 11
-NEWEST = 22
-RELEASES = range(OLDEST, NEWEST + 1)
+NEWEST_KNOWN = 24
+"""The last release that the rules cover. 23 and 24 are known from development builds."""
+DEFAULT_RELEASE = 22
+"""The release whose rules apply when none is named."""
+RELEASES = range(OLDEST, NEWEST_KNOWN + 1)
 PROPOSALS = ("target-id", "interchange", "element-types", "regions", "implements")
 
 
 def since(first: int) -> range:
-    return range(first, NEWEST + 1)
+    return range(first, NEWEST_KNOWN + 1)
 
 
 def until(last: int) -> range:
@@ -22,7 +25,7 @@ def describe(releases: range) -> str:
 
 @dataclass(frozen=True, kw_only=True)
 class Dialect:
-    release: int = NEWEST
+    release: int = DEFAULT_RELEASE
     proposals: frozenset[str] = frozenset()
     strict: bool = False
     """What the documents require, rather than what the release does."""

@@ -7,7 +7,6 @@ import pytest
 import iroracle
 import llvm
 from iroracle import Source
-from iroracle.dialect import RELEASES
 from iroracle.flags.examples import module
 from iroracle.flags.specialised import _LAYOUTS
 from iroracle.flags.triples import known_names
@@ -21,7 +20,7 @@ PLACES = {
 }
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", llvm.RELEASES)
 @pytest.mark.parametrize("part", PLACES)
 def test_each_name_in_a_triple_is_told_apart_as_llvm_does(part, release):
     meanings = known_names(part, 11) | known_names(part, 17) | known_names(part, 22)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from iroracle.dialect import NEWEST
+from iroracle.dialect import DEFAULT_RELEASE
 from iroracle.flags.model import FLAG_LIST
 from iroracle_conformance.areas.flags.vocabulary import BEHAVIORS
 from iroracle_conformance.results import CaseRecord, Verdict, shown_verdict
@@ -80,7 +80,7 @@ def _left(case: CaseRecord) -> str:
 
 
 def _numbers(text: str) -> frozenset[str]:
-    entries = Module(text, name="", release=NEWEST).named_metadata(FLAG_LIST)
+    entries = Module(text, name="", release=DEFAULT_RELEASE).named_metadata(FLAG_LIST)
     flags = (each.node.operands for each in entries or ())
     return frozenset(
         number

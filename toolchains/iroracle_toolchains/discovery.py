@@ -6,7 +6,7 @@ import shutil
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from iroracle.dialect import NEWEST, OLDEST
+from iroracle.dialect import NEWEST_KNOWN, OLDEST
 from iroracle_toolchains import embedded
 from iroracle_toolchains.programs import Programs
 from iroracle_toolchains.toolchain import Limits, Toolchain, ToolchainError
@@ -14,7 +14,7 @@ from iroracle_toolchains.toolchain import Limits, Toolchain, ToolchainError
 _LINKER = re.compile(r"llvm-link(?:-(\d+))?")
 # Where packages put a release: Debian, Fedora, Homebrew.
 _PREFIXES = ("/usr/lib/llvm-{}", "/usr/lib64/llvm{}", "/opt/homebrew/opt/llvm@{}")
-_NUMBERS_SEARCHED = range(OLDEST, NEWEST + 10)
+_NUMBERS_SEARCHED = range(OLDEST, NEWEST_KNOWN + 10)
 
 
 def find_toolchain(name: str | None = None, limits: Limits | None = None) -> Toolchain:

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from iroracle.areas import link_findings, matters_to_link
-from iroracle.dialect import NEWEST, Dialect
+from iroracle.dialect import DEFAULT_RELEASE, Dialect
 from iroracle.flags.model import Flag, FlagModule
 from iroracle.flags.triples import meaning
 from iroracle.result import Findings
@@ -99,4 +99,4 @@ def check_code(inputs: Sequence[Input], dialect: Dialect) -> list[Findings]:
 
 
 def architecture(input: Input) -> str:
-    return meaning(input.module.triple.text, NEWEST).architecture
+    return meaning(input.module.triple.text, DEFAULT_RELEASE).architecture

@@ -11,6 +11,8 @@ from iroracle_toolchains.toolchain import Invocation, Limits, Output
 if TYPE_CHECKING:
     from iroracle_toolchains.worker import Worker
 
+EMBEDDED_RELEASE = 22
+"""The LLVM in llvmlite."""
 Sections = list[tuple[bytes, bytes]]
 
 

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import closing
 
 import iroracle
-from iroracle.dialect import NEWEST
 from iroracle.flags.bitcode import producer_release
 from iroracle_builds.reading import bundles
 from iroracle_builds.reading.arguments import expand
@@ -17,7 +16,7 @@ from iroracle_builds.reading.bitcode.modules import (
 )
 from iroracle_builds.reading.errors import Damaged
 from iroracle_builds.reading.found import Found
-from iroracle_builds.reading.library import Library
+from iroracle_builds.reading.library import EMBEDDED_RELEASE, Library
 from iroracle_builds.reading.origin import Skipped
 from iroracle_builds.reading.unpack import Blob, Item, unpack, unpack_blobs
 from iroracle_builds.reading.whole_text import with_flags_as_written, without_added_elementtypes
@@ -116,7 +115,7 @@ class Reader:
             yield from self._read(unpack_blobs(map(blob.inner, devices), self._library))
 
     def _whole(self, found: Found, read: Contents, module: BitcodeModule) -> Found:
-        release = self._whole_for or NEWEST
+        release = self._whole_for or EMBEDDED_RELEASE
         can_read = self._library.can_read(module.producer)
         if read.unsupported and not can_read:
             raise Damaged(f"its flags depend on {read.unsupported}")
@@ -128,7 +127,7 @@ class Reader:
             if _has_invalid_flags(found):
                 return found
             producer = module.producer or "an old release"
-            cause = f"LLVM {NEWEST} cannot read this code from {producer}"
+            cause = f"LLVM {EMBEDDED_RELEASE} cannot read this code from {producer}"
             return found._replace(remark=f"only its flags were read: {cause}")
         text = with_flags_as_written(text, read.outline, "verify", release)
         if " elementtype(" in text:
@@ -136,8 +135,8 @@ class Reader:
         remark = None
         if read.unsupported:
             remark = (
-                f"the flags that depend on {read.unsupported} were read as LLVM {NEWEST} upgrades"
-                " them, and not as written"
+                f"the flags that depend on {read.unsupported} were read as LLVM {EMBEDDED_RELEASE}"
+                " upgrades them, and not as written"
             )
         elif release <= _LAST_WITH_TYPED_POINTERS and _hides_pointees(text, read):
             remark = "its pointers were read as opaque, so their pointee types are unchecked"
@@ -160,7 +159,7 @@ def _damaged(name: str, cause: str) -> Skipped:
 
 
 def _is_damage(refusal: str, found: Found) -> bool:
-    is_older = (producer_release(found.origin.producer) or 0) < NEWEST
+    is_older = (producer_release(found.origin.producer) or 0) < EMBEDDED_RELEASE
     is_dropped = is_older and any(each in refusal for each in _DROPPED_BY_LATER_RELEASES)
     return not is_dropped and not _has_invalid_flags(found)
 
@@ -168,6 +167,6 @@ def _is_damage(refusal: str, found: Found) -> bool:
 def _has_invalid_flags(found: Found) -> bool:
     """LLVM aborts on these, and they are ours to diagnose."""
     try:
-        return iroracle.verify(found.text("verify", NEWEST)).outcome != "ok"
+        return iroracle.verify(found.text("verify", EMBEDDED_RELEASE)).outcome != "ok"
     except iroracle.InputError:
         return False

@@ -5,7 +5,7 @@ from typing import NoReturn
 
 import click
 
-from iroracle.dialect import NEWEST, RELEASES, Dialect, describe
+from iroracle.dialect import DEFAULT_RELEASE, RELEASES, Dialect, describe
 from iroracle.target_id.advice import advise
 from iroracle.target_id.amdgpu import Question
 from iroracle_cli import options
@@ -14,7 +14,9 @@ from iroracle_cli.output import say, say_json
 
 def _options(function: options.F) -> options.F:
     shared: Callable[[options.F], options.F] = options.together(
-        options.llvm(f"The release, {describe(RELEASES)}.  [default: {NEWEST}]", NEWEST),
+        options.llvm(
+            f"The release, {describe(RELEASES)}.  [default: {DEFAULT_RELEASE}]", DEFAULT_RELEASE
+        ),
         options.strict("Answer as the documents require, not as the release is built."),
         options.as_json,
     )

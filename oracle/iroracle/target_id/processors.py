@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from iroracle.dialect import NEWEST
+from iroracle.dialect import NEWEST_KNOWN
 
 _XNACK, _BOTH = ("xnack",), ("sramecc", "xnack")
 _ADDED: dict[int, dict[tuple[str, ...], str]] = {
@@ -50,7 +50,7 @@ class Processor(NamedTuple):
 
 
 PROCESSORS = {
-    name: Processor(primary, features, range(first, _LAST_RELEASE.get(primary, NEWEST) + 1))
+    name: Processor(primary, features, range(first, _LAST_RELEASE.get(primary, NEWEST_KNOWN) + 1))
     for first, added in _ADDED.items()
     for features, listed in added.items()
     for primary, *aliases in (each.split("=") for each in listed.split())

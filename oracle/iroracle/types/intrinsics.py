@@ -4,7 +4,7 @@ import tomllib
 from functools import cache
 from importlib.resources import files
 
-from iroracle.dialect import NEWEST
+from iroracle.dialect import NEWEST_KNOWN
 
 PREFIX = "@llvm."
 
@@ -15,7 +15,7 @@ def _names(table: str, release: int) -> frozenset[str]:
     found: set[str] = set()
     for span, names in tomllib.loads(text)[table].items():
         first, _, last = span.partition("-")
-        if int(first) <= release <= int(last or NEWEST):
+        if int(first) <= release <= int(last or NEWEST_KNOWN):
             found.update(names.split())
     return frozenset(found)
 

@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
-from iroracle.dialect import NEWEST, Dialect
+from iroracle.dialect import DEFAULT_RELEASE, Dialect
 from iroracle.prediction import Prediction
 from iroracle.result import Findings, diagnostic, notes
 from iroracle.rule import Command, Crashes
@@ -141,7 +141,7 @@ def _statements(survey: Survey) -> Iterator[Statement]:
 
 def _optimise(run: Run, survey: Survey) -> bool:
     """Whether a zero may be folded. That, like each crash here, is up to the passes."""
-    own, newest = (Layouts(survey.types.body, each) for each in (run.release, NEWEST))
+    own, newest = (Layouts(survey.types.body, each) for each in (run.release, DEFAULT_RELEASE))
     has_zero = loads = False
     for statement in _statements(survey):
         operation, run.place = statement.operation, survey.at(statement.start)

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from iroracle import InputError
-from iroracle.dialect import NEWEST
+from iroracle.dialect import DEFAULT_RELEASE
 from iroracle.loops.examples import FIRST_MARKER, HEADERS
 from iroracle.loops.model import Part
 from iroracle.loops.nests import LoopModule, WrittenLoop
@@ -82,7 +82,7 @@ def interchanged_order(given: str, printed: str) -> tuple[str | None, ...]:
         return ()
 
 
-def _read(text: str, release: int = NEWEST) -> LoopModule:
+def _read(text: str, release: int = DEFAULT_RELEASE) -> LoopModule:
     return LoopModule.read(Module(text, name="its output", release=release))
 
 

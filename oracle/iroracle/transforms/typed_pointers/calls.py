@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from iroracle.dialect import NEWEST
+from iroracle.dialect import NEWEST_KNOWN
 from iroracle.transforms.typed_pointers.program import Program, Remarks, Symbol, read_symbols
 from iroracle.transforms.typed_pointers.replacements import replacement
 from iroracle.transforms.typed_pointers.terms import BYTE
@@ -52,7 +52,7 @@ class IntrinsicCalls:
     def translated(self, call: Operation) -> Operation | None:
         """None if the call has no effect."""
         name = call.callee.text
-        releases = (NEWEST, OUTPUT_RELEASE)
+        releases = (NEWEST_KNOWN, OUTPUT_RELEASE)
         base = max((intrinsics.base_name(name, each) or "" for each in releases), key=len)
         if base.startswith(_WITHOUT_EFFECT):
             self._remarks.drop("debug info" if base.startswith("dbg.") else f"llvm.{base}")

@@ -2,7 +2,7 @@
 
 import re
 
-from iroracle.dialect import NEWEST
+from iroracle.dialect import NEWEST_KNOWN
 from iroracle.transforms.typed_pointers.program import Program, Remarks
 from iroracle.types.properties import Property, properties
 from iroracle_grammar.strings import quote, symbol, unescape
@@ -39,7 +39,7 @@ class StandIns:
                 self._program.stand_ins[each.typed] = self._stand_in(each)
 
     def _stand_in(self, target: Type) -> Type:
-        has = properties(target, NEWEST)
+        has = properties(target, NEWEST_KNOWN)
         if Property.SIZED in has and Property.POINTER_SIZED not in has:
             self._remarks.lacks(f"{target.typed[:80]}, which is not laid out as a pointer")
         name, *parameters = (each.typed for each in target.members)
