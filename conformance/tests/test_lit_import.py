@@ -35,6 +35,11 @@ SOUND = {
         "not llvm-link %s %S/Inputs/clash.ll 2> %t\ncat %t | FileCheck %s",
         "; CHECK: conflicting behaviors",
     ),
+    "ended": ("llvm-as %s -o /dev/null", "; END.\n; RUN: not llvm-as %s\n; XFAIL: *"),
+    "line-numbers": (
+        "opt -S %s | FileCheck %s -DAT=%(line+6)",
+        '\n\n; CHECK: !{i32 [[AT]], !"k", i32 [[#@LINE+1]]}\n; CHECK-NOT: i32 [[@LINE]]',
+    ),
 }
 
 
@@ -57,6 +62,12 @@ def test_what_real_lit_passes_becomes_cases_that_pass(tmp_path):
         write(tests, runs, rest, f"{name}.ll")
     runs = "rm -rf %t && split-file %s %t && cd %t\nllvm-link a.ll b.ll -S | FileCheck %s"
     write(tests, runs, MERGED, "split.ll", f";--- a.ll\n{FIVE}\n;--- b.ll\n{SEVEN}")
+    (tests / "Inputs/newer.ll").write_text('target triple = "x86_64-apple-macosx11.0.0"')
+    (tests / "Inputs/alias.ll").write_text('target triple = "amd64-apple-macosx10.1.0"')
+    for name, kept in (("newer", "11.0.0"), ("alias", "10.5.0")):
+        runs = f"llvm-link %s %p/Inputs/{name}.ll -S 2>&1 | FileCheck %s"
+        checks = f'; CHECK-NOT: warning\n; CHECK: triple = "x86_64-apple-macosx{kept}"'
+        write(tests, runs, checks, f"{name}.ll", 'target triple = "x86_64-apple-macosx10.5.0"')
     tools = Path(llvm.program("FileCheck-22")).resolve().parent
     (tests / "lit.cfg.py").write_text(
         "import lit.formats\nconfig.name = 'a'\nconfig.suffixes = ['.ll']\n"
@@ -65,7 +76,7 @@ def test_what_real_lit_passes_becomes_cases_that_pass(tmp_path):
     )
     subprocess.run([*llvm.LIT, "-v", tests], check=True)
 
-    everything = {"PASS": len(SOUND) + 1, "FAIL": 0, "UNSUPPORTED": 0}
+    everything = {"PASS": len(SOUND) + 3, "FAIL": 0, "UNSUPPORTED": 0}
     assert as_json("lit", "import", tests, "--filecheck", "filecheck")["counts"] == everything
     assert as_json("lit", "import", tests, "-o", tmp_path / "mine")["counts"] == everything
     suite = ("conformance", "--toolchain", 22, "--cases", "mine", "--filter", "mine/*")
@@ -88,6 +99,12 @@ def test_a_wrong_check_line_fails(tmp_path, program, code):
         write(tmp_path, f"not {LINK} 2>&1 | FileCheck %s", "; CHECK: conflicting values")
     )
     assert (found.verdict, found.reason) == ("FAIL", "the outcome is ok, not error")
+
+
+def test_a_wrong_triple_fails(tmp_path):
+    runs, checks = "llvm-link %s %s -S | FileCheck %s", '; CHECK: target triple = "i386'
+    (found,) = imported(write(tmp_path, runs, checks, first='target triple = "x86_64-linux"'))
+    assert (found.verdict, found.case.rules) == ("FAIL", ("flags.link.triple",))
 
 
 def test_a_parser_message_counts_where_the_input_has_its_subject(tmp_path):

@@ -36,6 +36,7 @@ def export_command(
     """
     from iroracle_conformance.lit.export import export
     from iroracle_conformance.suite import all_cases, chosen
+    from iroracle_reports.rendering import counted
 
     _refuse_used(out)
     cases = chosen(all_cases(folders), areas=areas, globs=globs)
@@ -49,7 +50,8 @@ def export_command(
         counts = {"tests": len(done.tests), "xfail": done.expected_failures}
         say_json({**counts, "left_out": done.left_out, "out": str(out)})
     else:
-        say(f"{len(done.tests)} tests, {done.expected_failures} of them XFAIL. Run: lit -s {out}")
+        tests = counted(len(done.tests), "test")
+        say(f"{tests}, {done.expected_failures} of them XFAIL. Run: lit -s {out}")
 
 
 @command.command("import")
@@ -77,6 +79,7 @@ def import_command(
     with the reason. `conformance --cases` runs the cases that --out gets.
     """
     from iroracle_conformance.lit.importing import import_folder, write_cases
+    from iroracle_reports.rendering import counted
     from iroracle_toolchains.file_check import default_file_check, find_file_check
 
     if out:
@@ -98,8 +101,9 @@ def import_command(
             if each.verdict != "PASS":
                 say(f"{each.verdict} {each.test}{f':{each.line}' * bool(each.line)}: {each.reason}")
         say(
-            f"{counts['PASS'] + counts['FAIL']} cases: the oracle passes {counts['PASS']} and fails"
-            f" {counts['FAIL']}, by {check.name}. Not modelled: {counts['UNSUPPORTED']}."
+            f"{counted(counts['PASS'] + counts['FAIL'], 'case')}: the oracle passes"
+            f" {counts['PASS']} and fails {counts['FAIL']}, by {check.name}."
+            f" Not modelled: {counts['UNSUPPORTED']}."
         )
     if not counts["PASS"] + counts["FAIL"]:
         raise Failure(f"nothing was checked: {folder} has no test that can be modelled")

@@ -18,7 +18,7 @@ from iroracle_conformance.case import Case, Expectation, LitChecks
 from iroracle_conformance.documented import as_toml
 from iroracle_conformance.files import write_whole
 from iroracle_conformance.lit.checks import Mismatch, answer, mismatch
-from iroracle_conformance.lit.run_lines import Gap, Question, Shell, run_lines
+from iroracle_conformance.lit.run_lines import Gap, Question, Shell, keyword_lines, run_lines
 from iroracle_conformance.suite import cores
 from iroracle_grammar.module import Module
 from iroracle_grammar.strings import from_bytes, to_bytes
@@ -30,6 +30,8 @@ _OUR_WORDS = re.compile(r'module[. ]flag|target (triple|datalayout)|!\{ ?i32 \d,
 # These areas' messages are the parser's own, such as "expected type", and fit any other test too.
 _SUBJECTS = {"types": r"target\(|elementtype", "regions": r'\btoken\b|\[\s*"'}
 _BY_POSITION = re.compile(r"!\d|-NEXT")
+_SUBSTITUTION = re.compile(r"\[\[([^][]*)\]\]")
+_LINE_OFFSET = re.compile(r"#? *@LINE((?: *[+-] *\d+)?) *")
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
 
 
@@ -83,7 +85,7 @@ def import_test(path: Path, name: str, dialect: Dialect, check: FileCheck) -> li
     if not any(run_lines(text)):
         why = "it is UTF-16, not UTF-8" if "R\0U\0N" in text else "it has no RUN line"
         return [Imported(name, None, "UNSUPPORTED", why)]
-    if "XFAIL:" in text:
+    if any(keyword_lines(text, "XFAIL:")):
         return [Imported(name, None, "UNSUPPORTED", "it is marked XFAIL")]
     found = Shell(path).follow(text)
     if not found:
@@ -128,9 +130,24 @@ def _directives(question: Question) -> str:
         return ""
     prefixes = question.options[0].partition("=")[2].split(",")
     pattern = re.compile(rf"(?<![-\w])(?:{'|'.join(map(re.escape, prefixes))})[-\w]*(\{{\w+\}})?:")
-    lines = [each.rstrip("\r") for each in question.checks.split("\n") if pattern.search(each)]
+    lines = [
+        _with_line_numbers(each.rstrip("\r"), number)
+        for number, each in enumerate(question.checks.split("\n"), 1)
+        if pattern.search(each)
+    ]
     # Without any, FileCheck has to say so.
     return "\n".join(lines) + "\n"
+
+
+def _with_line_numbers(directive: str, number: int) -> str:
+    """A case keeps only the directives, so `@LINE` has to become the number that it stood for."""
+
+    def replaced(block: re.Match[str]) -> str:
+        if plain := _LINE_OFFSET.fullmatch(block[1]):
+            return str(number + int(plain[1].replace(" ", "") or 0))
+        return f"[[{block[1].replace('@LINE', str(number))}]]"
+
+    return directive if "{LITERAL}" in directive else _SUBSTITUTION.sub(replaced, directive)
 
 
 def _judged(case: Case, test: str, line: int, dialect: Dialect, check: FileCheck) -> Imported:
@@ -164,6 +181,10 @@ def _rules(case: Case, result: Result, dialect: Dialect) -> tuple[str, ...]:
     met.update(each.rule for each in result.diagnostics if each.severity != "note")
     if not met and any(each.flags is not None for each in modules):
         met.add("flags.merge.union" if case.command == "link" else "flags.verify.behavior-range")
+    # Targets that merge in silence meet no rule with anything to say, but are checked all the same.
+    if not met and len(modules) > 1:
+        met.update("flags.link.triple" for each in modules if each.triple.text)
+        met.update("flags.link.data-layout" for each in modules if each.data_layout.text)
     # The first gives the case its area.
     return tuple(sorted(met, key=lambda id: (not RULES[id].proposal, id)))
 
@@ -173,7 +194,7 @@ def _beyond_us(case: Case, rules: tuple[str, ...], wrong: Mismatch | None, diale
     assert case.lit
     assert case.expect
     if not rules:
-        return "its inputs have no module flags, and meet none of our rules"
+        return "its inputs have no module flags or targets to merge, and meet none of our rules"
     if any(_STRAY_BYTE.search(each) for each in (case.lit.checks, *dict(case.inputs).values())):
         return "it is not UTF-8, which a case file must be"
     modules = [Module(text, name=name, release=dialect.release) for name, text in case.inputs]

@@ -15,7 +15,8 @@ from iroracle import Source
 from iroracle_conformance.lit.options import Unmodelled, file_check_options, tool_arguments
 from iroracle_grammar.strings import from_bytes
 
-_RUN = re.compile(r"RUN:(.*)")
+_KEYWORD = re.compile(r"(RUN:|XFAIL:|REQUIRES:|UNSUPPORTED:|ALLOW_RETRIES:|DEFINE:|END\.)(.*)")
+_LINE_NUMBER = re.compile(r"%\(line(?: *([+-]) *(\d+))?\)")
 _SUBSTITUTION = re.compile(r"%(%|/?[sSptT]|\{[^}]*\}|\w*)")
 _PART = re.compile(r"^(?:.|//)--- (.*?)\s*\n", re.MULTILINE)
 _SCRATCH = "Output"
@@ -59,14 +60,29 @@ Content = str | Stream | Unmodelled
 """What a file or a pipe holds. It is Unmodelled if a command that we cannot follow wrote it."""
 
 
+def keyword_lines(text: str, keyword: str) -> Iterator[tuple[int, str]]:
+    """As lit reads them: only the first keyword of a line counts, and none after `END.`."""
+    for number, line in enumerate(text.split("\n"), 1):
+        if found := _KEYWORD.search(line):
+            rest = found[2].strip()
+            if (found[1], rest) == ("END.", ""):
+                return
+            if found[1] == keyword:
+                yield number, rest
+
+
 def run_lines(text: str) -> Iterator[tuple[int, str]]:
     start, pending = 0, ""
-    for number, line in enumerate(text.split("\n"), 1):
-        if found := _RUN.search(line):
-            start, pending = start if pending else number, f"{pending} {found[1].strip()}"
-            if not pending.endswith("\\"):
-                yield start, pending
-            pending = pending[:-1] if pending.endswith("\\") else ""
+    for number, line in keyword_lines(text, "RUN:"):
+        start, pending = start if pending else number, f"{pending} {_numbered(line, number)}"
+        if not pending.endswith("\\"):
+            yield start, pending
+        pending = pending[:-1] if pending.endswith("\\") else ""
+
+
+def _numbered(line: str, number: int) -> str:
+    """With `%(line)` and `%(line+N)` replaced."""
+    return _LINE_NUMBER.sub(lambda at: str(number + int("".join(at.groups("")) or 0)), line)
 
 
 @dataclass
