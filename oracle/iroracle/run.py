@@ -133,16 +133,20 @@ class Run:
         *args: P.args,
         **_: P.kwargs,
     ) -> bool:
-        """Report each complaint; true if there is none. Any other answer ends the check."""
+        """Report each complaint; true if there is none.
+
+        A rule may answer with a list of one or more complaints. Any other answer ends the check.
+        """
         self.place = place
         reported = len(self.reports)
         for step in self._steps[point]:
             if (answer := self._answer(step, args)) is None:
                 continue
-            if type(answer) is not Complaint:
+            complaints = answer if type(answer) is list else [answer]
+            if type(complaints[0]) is not Complaint:
                 break
             rule = _rule_of(step)
-            self.reports.append(Report(rule, answer, answer.place or place))
+            self.reports += [Report(rule, each, each.place or place) for each in complaints]
             self.ask(when_broken(rule), *args)
             if isinstance(point, Point) and point.stops:
                 break

@@ -1,18 +1,21 @@
 """The operands of each attribute, and attributes that cannot hold together."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from iroracle.dialect import since
+from iroracle.loops import points
+from iroracle.loops.context import Context
 from iroracle.loops.examples import hint, loop
 from iroracle.loops.id_rules import is_group
 from iroracle.loops.model import LOOP, Attribute, Attributes
 from iroracle.loops.requests import vectorizer_reads
-from iroracle.loops.vocabulary import ATTRIBUTES, Known
-from iroracle.rule import Asserts, Complaint, Erratic, quirk, rule, verifying
+from iroracle.loops.vocabulary import ATTRIBUTES, PREFIX, Known
+from iroracle.rule import Asserts, Complaint, Erratic, quirk, rule, verifying, when_broken
 from iroracle.sources import implementation, langref
-from iroracle_grammar.attachments import Placed, PlacedNode
+from iroracle_grammar.attachments import PlacedNode
 from iroracle_grammar.values import Int
 
+_ESTIMATE = "estimated_trip_count"
 _WANTED = {
     "none": "no operand",
     "mark": "no operand, or one integer",
@@ -23,9 +26,12 @@ _WANTED = {
 }
 
 
-@rule("loops.attribute.operands", source=LOOP)
-def has_its_operands(attribute: Attribute, known: Known | None) -> Complaint | None:
+@rule("loops.attribute.operands", on=points.attribute_operands, source=LOOP)
+def has_its_operands(attribute: Attribute, context: Context) -> Complaint | None:
     """Each attribute has the operands that LangRef gives it, and none of them is null."""
+    known = context.known.get(attribute.name)
+    if known and attribute.name == _ESTIMATE:
+        return None  # The verifier has a rule of its own for this one.
     if known and known.shape in _WANTED and not _fits(attribute, known):
         wanted = _WANTED[known.shape]
         return Complaint(f"llvm.loop.{attribute.name} takes {wanted}; found: {attribute.text()}")
@@ -52,11 +58,13 @@ def _fits(attribute: Attribute, known: Known) -> bool:
 @quirk(
     "malformed-operand-crashes",
     of=has_its_operands,
+    on=when_broken(has_its_operands),
     reproducer=verifying(loop("distribute", hint("distribute.enable"))),
 )
-def operand_is_cast(attribute: Attribute, known: Known | None) -> None:
+def operand_is_cast(attribute: Attribute, context: Context) -> None:
     """Passes take an operand for an integer or a node without a check, so one that is missing,
     null or of another kind crashes them or is read as garbage."""
+    known = context.known.get(attribute.name)
     operands = attribute.operands
     if operands == (None,) and not attribute.name.startswith('"'):
         raise Erratic("the vectorizer reads the only operand of every llvm.loop attribute")
@@ -73,11 +81,13 @@ def operand_is_cast(attribute: Attribute, known: Known | None) -> None:
 @quirk(
     "malformed-operand-asserts",
     of=has_its_operands,
+    on=when_broken(has_its_operands),
     reproducer=verifying(loop("unroll", hint("unroll.count", 0))),
 )
-def operand_asserts(attribute: Attribute, known: Known | None) -> None:
+def operand_asserts(attribute: Attribute, context: Context) -> None:
     """A build with assertions aborts on a second operand, a count of 0, an integer beyond 64 bits
     and a node that is no access group."""
+    known = context.known.get(attribute.name)
     if not known:
         return
     operands = attribute.operands
@@ -90,12 +100,14 @@ def operand_asserts(attribute: Attribute, known: Known | None) -> None:
 
 @rule(
     "loops.attribute.estimated-trip-count",
+    on=points.named_node(PREFIX + _ESTIMATE),
     source=langref("llvm-loop-estimated-trip-count-metadata"),
     releases=since(22),
     error="Expected (two operands|second operand to be an integer)",
 )
-def estimate_is_integer(operands: Sequence[Placed]) -> Complaint | None:
+def estimate_is_integer(node: PlacedNode) -> Complaint | None:
     """`estimated_trip_count` has one operand, an integer of type i32 or smaller."""
+    operands = node.operands[1:]
     if len(operands) != 1:
         return Complaint("Expected two operands")
     if isinstance(operands[0], Int) and operands[0].width <= 32:
@@ -105,20 +117,33 @@ def estimate_is_integer(operands: Sequence[Placed]) -> Complaint | None:
 
 @rule(
     "loops.attribute.vector-factor",
+    on=points.attribute_operands("vectorize.width", "interleave.count"),
     source=implementation("Transforms/Vectorize/LoopVectorizationLegality.cpp"),
 )
-def factor_is_usable(attribute: Attribute, known: Known) -> Complaint | None:
+def factor_is_usable(attribute: Attribute, context: Context) -> Complaint | None:
     """A width is 0 or a power of two up to 64, and an interleave count up to 16. The vectorizer
     ignores any other."""
-    if not known.most or not attribute.number or vectorizer_reads(attribute):
+    if not attribute.number or vectorizer_reads(attribute):
         return None
+    known = context.known[attribute.name]
     return Complaint(f"{attribute.text()} is ignored: it must be a power of two up to {known.most}")
 
 
-@rule("loops.hints.duplicate", source=implementation("Transforms/Utils/LoopUtils.cpp"))
-def is_not_repeated(first: Attribute, again: Attribute) -> Complaint | None:
+@rule(
+    "loops.hints.duplicate",
+    on=points.all_attributes,
+    source=implementation("Transforms/Utils/LoopUtils.cpp"),
+)
+def is_not_repeated(attributes: Attributes, context: Context) -> list[Complaint] | None:
     """A hint with a value is given once. The vectorizer takes the last; every other pass, and the
     warning about missed transformations, takes the first."""
+    first: dict[str, Attribute] = {}
+    repeats = [each for each in attributes if first.setdefault(each.name, each) is not each]
+    known = (each for each in dict.fromkeys(repeats) if each.name in context.known)
+    return [said for each in known if (said := _repeating(first[each.name], each))] or None
+
+
+def _repeating(first: Attribute, again: Attribute) -> Complaint | None:
     known = ATTRIBUTES[first.name]
     is_same = first.text() == again.text()
     # Compilers repeat these, with the same value.
@@ -132,14 +157,21 @@ def is_not_repeated(first: Attribute, again: Attribute) -> Complaint | None:
     return Complaint(f"{again.text()} repeats {first.text()}; {winner}")
 
 
-@rule("loops.hints.contradiction", source=implementation("Transforms/Utils/LoopUtils.cpp"))
-def do_not_contradict(winner: Attribute, loser: Attribute) -> Complaint:
+@rule(
+    "loops.hints.contradiction",
+    on=points.all_attributes,
+    source=implementation("Transforms/Utils/LoopUtils.cpp"),
+)
+def do_not_contradict(attributes: Attributes, _context: Context) -> list[Complaint] | None:
     """No loop asks for a transformation and against it. Disabling wins, as does a count of 1, and
     a count wins over `unroll.full`."""
-    return Complaint(f"{loser.text()} contradicts {winner.text()}; {winner.text()} wins")
+    return [
+        Complaint(f"{loser.text()} contradicts {winner.text()}; {winner.text()} wins")
+        for winner, loser in _contradictions(attributes)
+    ] or None
 
 
-def contradictions(attributes: Attributes) -> Iterator[tuple[Attribute, Attribute]]:
+def _contradictions(attributes: Attributes) -> Iterator[tuple[Attribute, Attribute]]:
     """Each hint that wins, with the one that it beats."""
     for name in ("unroll", "unroll_and_jam"):
         disable, count, enable, full = (

@@ -1,6 +1,7 @@
 """Distribution and versioning for LICM: the attributes of the loops that they leave."""
 
 from iroracle.dialect import since
+from iroracle.loops import points
 from iroracle.loops.examples import hint, loop, planning, tag
 from iroracle.loops.model import Attribute, Attributes, either
 from iroracle.loops.requests import DISTRIBUTING
@@ -12,14 +13,14 @@ _IS_DISTRIBUTED = Attribute("isdistributed", (Int.of(1),))
 _ENABLE = hint("distribute.enable", True)
 
 
-@rule("loops.distribute.followup-parts", source=DISTRIBUTING)
+@rule("loops.distribute.followup-parts", on=points.distributed_part, source=DISTRIBUTING)
 def part(attributes: Attributes, role: str) -> Attributes | None:
     """The sequential loop and each coincident loop get `followup_all` and the followup of their
     name. Without them they inherit every attribute."""
     return attributes.followup("distribute", role)
 
 
-@rule("loops.distribute.followup-fallback", source=DISTRIBUTING)
+@rule("loops.distribute.followup-fallback", on=points.new_loop("fallback"), source=DISTRIBUTING)
 def fallback(attributes: Attributes) -> Attributes:
     """The fallback of a run-time check gets `followup_all` and `followup_fallback`. Without them
     it inherits every attribute."""
@@ -45,7 +46,10 @@ def fallback_merges(_answer: Attributes, attributes: Attributes) -> Attributes:
 
 
 @rule(
-    "loops.distribute.mark", source=langref("llvm-loop-isdistributed-metadata"), releases=since(22)
+    "loops.distribute.mark",
+    on=points.marking_distributed,
+    source=langref("llvm-loop-isdistributed-metadata"),
+    releases=since(22),
 )
 def mark(attributes: Attributes, role: str) -> Attribute | None:
     """A distributed loop that has no followup gets `isdistributed`."""

@@ -3,13 +3,14 @@
 LLVM's verifier checks only the rules that have an `error` pattern.
 """
 
-from collections.abc import Container, Sequence
-
 from iroracle.dialect import since
+from iroracle.loops import points
+from iroracle.loops.context import Context, Holder
 from iroracle.loops.examples import hint, loop
 from iroracle.loops.model import LOOP, STRUCTURE, Attribute, Attributes, is_loop_id
-from iroracle.loops.nests import Latch
-from iroracle.rule import Asserts, Complaint, Crashes, Erratic, quirk, rule, verifying
+from iroracle.loops.nests import Stray, WrittenLoop
+from iroracle.loops.vocabulary import LANGREF_ONLY, advice_on
+from iroracle.rule import Asserts, Complaint, Crashes, Erratic, quirk, rule, verifying, when_broken
 from iroracle.sources import implementation, langref, pull_request
 from iroracle_grammar.attachments import Placed, PlacedNode
 
@@ -23,8 +24,8 @@ def with_group(attached: str) -> str:
     return text.replace("i32* %a.at\n", f"i32* %a.at, !llvm.access.group {attached}\n")
 
 
-@rule("loops.id.self-reference", source=LOOP)
-def refers_to_itself(id: PlacedNode) -> Complaint | None:
+@rule("loops.id.self-reference", on=points.each_id, source=LOOP)
+def refers_to_itself(id: PlacedNode, _context: Context) -> Complaint | None:
     """The first operand of a loop ID is the loop ID. Otherwise all of it is ignored."""
     if is_loop_id(id):
         return None
@@ -34,35 +35,39 @@ def refers_to_itself(id: PlacedNode) -> Complaint | None:
 @quirk(
     "empty-loop-id-crashes-on-load",
     of=refers_to_itself,
+    on=when_broken(refers_to_itself),
     releases=since(13),
     reproducer=verifying(loop("").replace("distinct !{!0}", "!{}")),
 )
-def empty_id_crashes(id: PlacedNode, keeps_debug_info: bool) -> None:
+def empty_id_crashes(id: PlacedNode, context: Context) -> None:
     """Stripping debug info, which loading does unless `Debug Info Version` is 3, crashes on an
     empty loop ID."""
-    if not (id.kind or id.operands or keeps_debug_info):
+    if not (id.kind or id.operands or context.keeps_debug_info):
         raise Erratic("loading reads the first operand of an empty loop ID")
 
 
-@rule("loops.id.attribute", source=LOOP)
-def is_attribute(value: Placed, holder: str) -> Complaint | None:
+@rule("loops.id.attribute", on=points.each_operand, source=LOOP)
+def is_attribute(value: Placed, holder: Holder) -> Complaint | None:
     """After its self-reference a loop ID holds debug locations and attributes, which are nodes
     that start with a name. So does a followup, after its name."""
     is_location = isinstance(value, PlacedNode) and value.kind == "DILocation"
     if is_location or Attribute.read(value) or is_loop_id(value):
         return None
     if isinstance(value, str):
-        return Complaint(f'a bare string in {holder} is ignored: write it as !{{!"..."}}')
+        return Complaint(f'a bare string in {holder.name} is ignored: write it as !{{!"..."}}')
     what = "null" if value is None else "an operand that is not an attribute"
-    return Complaint(f"{holder} holds {what}; an attribute is a node that starts with a string")
+    return Complaint(
+        f"{holder.name} holds {what}; an attribute is a node that starts with a string"
+    )
 
 
 @quirk(
     "nameless-attribute-crashes",
     of=is_attribute,
+    on=when_broken(is_attribute),
     reproducer=verifying(loop("unroll", "null", hint("unroll.count", 4))),
 )
-def nameless_attribute_crashes(value: Placed) -> None:
+def nameless_attribute_crashes(value: Placed, _holder: Holder) -> None:
     """Passes read the name of each attribute without a check, so null, an empty node and a null
     name crash them."""
     is_tuple = isinstance(value, PlacedNode) and not value.kind
@@ -73,14 +78,15 @@ def nameless_attribute_crashes(value: Placed) -> None:
 @quirk(
     "bare-operand-crashes-versioning",
     of=is_attribute,
+    on=when_broken(is_attribute),
     reproducer=verifying(
         loop("distribute", hint("distribute.enable", True), '!"llvm.loop.x"', body="aliased")
     ),
 )
-def bare_operand_crashes(value: Placed, may_be_versioned: bool) -> None:
+def bare_operand_crashes(value: Placed, holder: Holder) -> None:
     """Where distribution or LICM versions a loop, it takes each operand of the loop ID for a node.
     Other passes skip a bare string or constant."""
-    if may_be_versioned and not isinstance(value, PlacedNode):
+    if holder.may_be_versioned and not isinstance(value, PlacedNode):
         raise Erratic("versioning the loop takes this operand for a node")
 
 
@@ -88,35 +94,41 @@ def _lacks_name(node: PlacedNode) -> bool:
     return not node.operands or node.operands[0] is None
 
 
-@rule("loops.followup.nested-id", source=pull_request(131985))
-def is_not_nested(value: Placed, holder: str) -> Complaint | None:
+@rule("loops.followup.nested-id", on=points.each_operand, source=pull_request(131985))
+def is_not_nested(value: Placed, holder: Holder) -> Complaint | None:
     """A followup lists attributes, not a loop ID that holds them. No pass looks inside one."""
     if not isinstance(value, PlacedNode) or not is_loop_id(value):
         return None
     lost = ", ".join(Attributes.read(value.operands).texts()) or "nothing"
     return Complaint(
-        f"{holder} holds a loop ID where its attributes should be, which loses: {lost}"
+        f"{holder.name} holds a loop ID where its attributes should be, which loses: {lost}",
+        place=holder.node,
     )
 
 
-@rule("loops.id.on-latch", source=LOOP)
-def is_on_latch(hints: Attributes) -> Complaint | None:
+@rule("loops.id.on-latch", on=points.each_stray, source=LOOP)
+def is_on_latch(stray: Stray, context: Context) -> Complaint | None:
     """A loop ID belongs on the branch from a latch to its header. Elsewhere it is ignored."""
-    if not hints:
+    # The unroller leaves the old loop ID on an exit of the loop that it unrolled.
+    if context.is_compiled and stray.around and stray.around.attributes.bit("unroll.disable"):
+        return None
+    if not (hints := context.hints([stray.id])):
         return None
     lost = ", ".join(hints.texts())
     return Complaint(f"this is not the branch of a loop's latch, which loses: {lost}")
 
 
-@rule("loops.id.latches-agree", source=implementation("Analysis/LoopInfo.cpp"))
-def latches_agree(header: str, latches: Sequence[Latch], hints: Attributes) -> Complaint | None:
+@rule("loops.id.latches-agree", on=points.each_loop, source=implementation("Analysis/LoopInfo.cpp"))
+def latches_agree(written: WrittenLoop, context: Context) -> Complaint | None:
     """Every latch of a loop has the same loop ID. Otherwise the loop has none."""
+    latches = written.latches
     other = next((each for each in latches if each.id is not latches[0].id), None)
-    if not other or not hints:
+    if not other or not (hints := context.hints(dict.fromkeys(each.id for each in latches))):
         return None
     return Complaint(
-        f"the latches %{latches[0].label} and %{other.label} of the loop %{header} do not have"
-        f" the same loop ID, so neither counts, which loses: {', '.join(hints.texts())}"
+        f"the latches %{latches[0].label} and %{other.label} of the loop %{written.header} do not"
+        f" have the same loop ID, so neither counts, which loses: {', '.join(hints.texts())}",
+        place=other.place,
     )
 
 
@@ -126,22 +138,14 @@ def is_group(value: Placed) -> bool:
     )
 
 
-@rule("loops.access-group.shape", source=ACCESS_GROUP)
-def is_group_or_list(attached: PlacedNode) -> Complaint | None:
-    """`!llvm.access.group` is an access group, which is a distinct empty node, or a list of one
-    or more."""
-    if is_group(attached) or (attached.operands and all(map(is_group, attached.operands))):
-        return None
-    return Complaint("expected an access group, which is `distinct !{}`, or a list of them")
-
-
 @rule(
     "loops.access-group.verifier",
+    on=points.each_group,
     source=implementation("IR/Verifier.cpp"),
     releases=since(GROUPS_VERIFIED_SINCE),
     error="Access scope list",
 )
-def lists_only_groups(attached: PlacedNode) -> Complaint | None:
+def lists_only_groups(attached: PlacedNode, _context: Context) -> Complaint | None:
     """From LLVM 15 the verifier refuses a list that holds anything but access groups."""
     for each in attached.operands:
         if not isinstance(each, PlacedNode):
@@ -151,21 +155,39 @@ def lists_only_groups(attached: PlacedNode) -> Complaint | None:
     return None
 
 
-@quirk("bad-access-group-crashes", of=is_group_or_list, reproducer=verifying(with_group("!{null}")))
-def bad_group_crashes(attached: PlacedNode, release: int) -> None:
+@rule("loops.access-group.shape", on=points.each_group, source=ACCESS_GROUP)
+def is_group_or_list(attached: PlacedNode, _context: Context) -> Complaint | None:
+    """`!llvm.access.group` is an access group, which is a distinct empty node, or a list of one
+    or more."""
+    if is_group(attached) or (attached.operands and all(map(is_group, attached.operands))):
+        return None
+    return Complaint("expected an access group, which is `distinct !{}`, or a list of them")
+
+
+@quirk(
+    "bad-access-group-crashes",
+    of=is_group_or_list,
+    on=when_broken(lists_only_groups, is_group_or_list),
+    reproducer=verifying(with_group("!{null}")),
+)
+def bad_group_crashes(attached: PlacedNode, context: Context) -> None:
     """Null in a list of access groups crashes the verifier, and passes assert on any malformed
     group that it lets through."""
-    if release < GROUPS_VERIFIED_SINCE or not attached.operands:
+    if context.dialect.release < GROUPS_VERIFIED_SINCE or not attached.operands:
         raise Asserts("a pass asserts that this is an access group", None)
     if next(each for each in attached.operands if not is_group(each)) is None:
         raise Crashes("the verifier reads a null access group")
 
 
-@rule("loops.attribute.name", source=STRUCTURE)
-def name_is_known(attribute: Attribute, known: Container[str], advice: str) -> Complaint | None:
+@rule("loops.attribute.name", on=points.attribute_name, source=STRUCTURE)
+def name_is_known(attribute: Attribute, context: Context) -> Complaint | None:
     """An attribute of LLVM's has a name that the release reads. Any other is silently ignored."""
+    is_documented = context.dialect.strict and attribute.name == LANGREF_ONLY
+    if attribute.name in context.known or is_documented:
+        return None
     is_foreign = attribute.name.startswith('"')
-    if attribute.name in known or (is_foreign and not advice):
+    advice = advice_on(attribute.name[:100], context.dialect)
+    if is_foreign and not advice:
         return None
     name = attribute.name if is_foreign else f'"llvm.loop.{attribute.name}"'
     return Complaint(f"unknown loop attribute {name} is ignored" + (advice and f"; {advice}"))

@@ -2,18 +2,14 @@
 
 from collections.abc import Hashable
 
-from iroracle.loops import interchange_rules as rules
-from iroracle.loops.interchange_rules import Reading
-from iroracle.loops.model import Attributes, Request, either
+from iroracle.loops import points
+from iroracle.loops.interchange_rules import MOST_SWAPS, Reading
+from iroracle.loops.model import Attributes, Request
 from iroracle.loops.nests import Nest
-from iroracle.loops.requests import interchange
 from iroracle.loops.setting import Setting
 from iroracle.loops.tree import Tree
 from iroracle.rule import Crashes
 from iroracle.run import Run
-
-# A cycle shows as a state that comes again. This bounds the search for one that is very long.
-_MOST_SWAPS = 1000
 
 
 class _Swapper:
@@ -21,17 +17,19 @@ class _Swapper:
         self._run, self._tree, self._reading = run, tree, reading
         self._passed_over: set[str] = set()
         self.dropped = False
-        self.never_ends = False
 
     def swap_all(self) -> None:
         run, tree = self._run, self._tree
         seen: set[Hashable] = set()
-        most = _MOST_SWAPS + len(tree.slots)
-        while (state := self.state()) not in seen and len(seen) < most:
+        place = tree.nest.loops[0].place
+        for _ in range(MOST_SWAPS + len(tree.slots) + 1):
+            state = self.state()
+            if not run.check(place, points.swap_round, tree, state, seen):
+                return None
             seen.add(state)
             modes = [self._request(position).mode for position in range(len(tree.slots))]
             enabled = [position for position, mode in enumerate(modes) if mode == "forced"]
-            if self._is_ambiguous(enabled):
+            if not run.check(place, points.enabled_loops, tree, enabled):
                 return self._refuse(enabled, "the order of the swaps is ambiguous")
             waiting = [p for p in enabled if tree.slots[p].loop.header not in self._passed_over]
             if not waiting:
@@ -45,8 +43,6 @@ class _Swapper:
                 self._refuse([outer], f"%{tree.slots[outer + 1].loop.header} disables it")
             else:
                 self._swap(outer)
-        self.never_ends = True
-        run.check(tree.slots[0].loop.place, rules.never_ends, len(seen))
         return None
 
     def state(self) -> Hashable:
@@ -58,24 +54,15 @@ class _Swapper:
         return self._tree.slots[position].versions[0].attributes
 
     def _request(self, position: int) -> Request:
-        return self._run.ask(interchange, self._attributes(position)) or Request("heuristic")
-
-    def _is_ambiguous(self, enabled: list[int]) -> bool:
-        slots, among = self._tree.slots, set(enabled)
-        for inner in enabled:
-            if (outer := self._tree.parents[inner]) is not None and outer in among:
-                first, second = slots[outer].loop, slots[inner].loop
-                return not self._run.check(
-                    first.place, rules.are_adjacent, first.header, second.header
-                )
-        return False
+        asked = self._run.ask(points.requesting("interchange"), self._attributes(position))
+        return asked or Request("heuristic")
 
     def _obstacle(self, outer: int) -> str | None:
         tree = self._tree
         if len(tree.children[outer]) != 1:
             return f"it has {len(tree.children[outer])} loops directly inside, and needs one"
         pair = [slot.versions[0] for slot in tree.slots[outer : outer + 2]]
-        return "the swap is not legal" if self._run.ask(rules.is_illegal, *pair) else None
+        return "the swap is not legal" if self._run.ask(points.refusing_to_swap, *pair) else None
 
     def _refuse(self, positions: list[int], why: str) -> None:
         for position in positions:
@@ -87,10 +74,10 @@ class _Swapper:
     def _swap(self, outer: int) -> None:
         run, tree, reading = self._run, self._tree, self._reading
         asked = self._attributes(outer)
-        kept = either(run.ask(rules.consumed, asked), asked), self._attributes(outer + 1)
+        kept = run.rewrite(points.after_request, asked), self._attributes(outer + 1)
         roles = ("outer", "inner") if reading.names_before_swap else ("inner", "outer")
         for position, role, own in zip((outer, outer + 1), roles, kept, strict=True):
-            self._give(position, either(run.ask(rules.swapped, asked, role, own), own))
+            self._give(position, run.rewrite(points.swapped_loop, own, asked, role))
         if not reading.all_reaches_next_outer:
             asked = asked.without("interchange.followup_all")
         if (around := tree.parents[outer]) is None:
@@ -98,7 +85,7 @@ class _Swapper:
             self.dropped |= bool(lost)
         elif followup := asked.followup("interchange", "next_outer"):
             own = self._attributes(around)
-            self._give(around, either(run.ask(rules.next_outer, own, followup), own))
+            self._give(around, run.rewrite(points.loop_around_swap, own, followup))
         tree.swap(outer)
         # The swap may have moved what stood in the way of another.
         self._passed_over.clear()
@@ -120,16 +107,13 @@ def swap_as_requested(run: Run, tree: Tree, setting: Setting) -> bool:
         texts = tuple(frozenset(slot.versions[0].attributes.texts()) for slot in other.slots)
         return other.order, texts, swapper.dropped and not reading.drops_without_next_outer
 
-    swapper = _Swapper(run, tree, Reading())
-    swapper.swap_all()
+    try:
+        _Swapper(run, tree, Reading()).swap_all()
+    except Crashes:
+        return False
     run.place = tree.nest.loops[0].place
     if run.dialect.strict:
-        run.ask(rules.is_decided, outcome)
-    if swapper.never_ends:
-        try:
-            run.risk(rules.hangs)
-        except Crashes:
-            return False
+        run.ask(points.after_swaps, outcome)
     return True
 
 

@@ -120,6 +120,18 @@ class Request(NamedTuple):
 
 Trips = int | Literal["runtime", "unknown"]
 Part = Literal["whole", "sequential", "coincident"]
+Amount = int | Literal["fully", "some", "not"]
+"""Of unrolling. `some` is a factor that a heuristic picks."""
+
+
+class Duties(NamedTuple):
+    """What a pass must keep so that a loop's result stays the same, and what it fails to keep."""
+
+    owed: frozenset[str]
+    broken: frozenset[str] = frozenset()
+
+    def breaking(self, duty: str) -> Duties:
+        return self._replace(broken=self.broken | (self.owed & {duty}))
 
 
 class Version(NamedTuple):

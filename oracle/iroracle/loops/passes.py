@@ -1,9 +1,8 @@
 """What each pass makes of one loop. A loop is taken to be legal to transform unless it says not."""
 
-from iroracle.loops import distribute_rules, unroll_rules, vectorize_rules
-from iroracle.loops.model import Choices, Part, Request, Version, either
+from iroracle.loops import distribute_rules, points
+from iroracle.loops.model import Amount, Choices, Part, Request, Version, either
 from iroracle.loops.requests import vectorizer_hints
-from iroracle.loops.unroll_rules import Amount
 from iroracle.run import Run
 
 _DECLINED = "its cost model declined"
@@ -30,12 +29,12 @@ class Passes:
             return []
         run, attributes = self._run, loop.attributes
         times = None if amount == "some" else amount
-        rest = run.ask(unroll_rules.remainder, attributes)
+        rest = run.ask(points.new_loop("remainder"), attributes)
         if isinstance(loop.trips, int) and times:
             is_uneven = loop.trips % times > 0
         else:
             is_uneven = loop.trips != "runtime" and self._choices.take("is uneven")
-        given = run.ask(unroll_rules.unrolled, attributes, is_uneven)
+        given = run.ask(points.unrolled_loop, attributes, is_uneven)
         return [
             loop.becomes("unrolled", given, times=times),
             loop.becomes("remainder", rest, is_certain=_needs_rest(loop, times), trips="unknown"),
@@ -58,7 +57,7 @@ class Passes:
         needs_rest = amount != "fully" and _needs_rest(outer, copies)
 
         def inner_loop(role: str, followup: str, times: int | None, is_certain: bool) -> Version:
-            given = run.ask(unroll_rules.jammed_inner, attributes, followup)
+            given = run.ask(points.inner_loop_of_jam, inner.attributes, attributes, followup)
             kept = either(given, inner.attributes)
             return inner.becomes(role, kept, times=times, is_certain=is_certain, trips=inner.trips)
 
@@ -66,9 +65,11 @@ class Passes:
         if amount == "fully":
             return [], [jammed]
         unrolled = outer.becomes(
-            "unroll-and-jammed", run.ask(unroll_rules.jammed_outer, attributes), times=copies
+            "unroll-and-jammed",
+            run.ask(points.new_loop("unroll-and-jammed"), attributes),
+            times=copies,
         )
-        rest = run.ask(unroll_rules.outer_remainder, attributes)
+        rest = run.ask(points.new_loop("outer remainder"), attributes)
         return [
             _satisfied(unrolled, "unroll-and-jam", request),
             outer.becomes("remainder", rest, is_certain=needs_rest, trips="unknown"),
@@ -77,19 +78,19 @@ class Passes:
     def _amount(self, loop: Version, request: Request) -> Amount:
         run, take, trips = self._run, self._choices.take, loop.trips
         name = request.because.name.rpartition(".")[2] if request.because else None
-        if trips == "runtime" and run.ask(unroll_rules.not_at_runtime, loop.attributes, request):
+        if run.ask(points.refusing_to_unroll, loop, request):
             return "not"
         count = request.because.number if request.because and name == "count" else None
         if count:
-            amount = run.ask(unroll_rules.by_count, count, trips) or "some"
+            amount = run.ask(points.unrolling_by_count, count, trips) or "some"
             # For all we know it has no more iterations than that.
             return "fully" if trips == "unknown" and take("is short") else amount
         if name == "full" or (name == "enable" and loop.attributes.first("unroll.full")):
-            usual = run.ask(unroll_rules.fully, trips) or "some"
+            usual = run.ask(points.unrolling_without_count("full"), trips) or "some"
             if usual == "fully" and isinstance(trips, int) and trips <= _SHORT:
                 return usual
         elif name == "enable":
-            usual = run.ask(unroll_rules.as_far_as_known, trips) or "not"
+            usual = run.ask(points.unrolling_without_count("enable"), trips) or "not"
         else:
             usual = "not" if name == "count" else "some"
         # Without a count, the pass weighs the size of the result.
@@ -103,8 +104,8 @@ class Passes:
             return "it cannot tell the trip count of a loop that was unrolled at run time"
         if is_unrolled and run.release < _RULES_OUT_OVERFLOW_SINCE and take("checks for overflow"):
             loop = loop._replace(traits=loop.traits | {"may overflow"})
-        width = run.ask(vectorize_rules.width, hints)
-        copies = run.ask(vectorize_rules.interleave, hints)
+        width = run.ask(points.vector_factor("width"), hints)
+        copies = run.ask(points.vector_factor("copies"), hints)
         step = (width or 1) * (copies or 1)
         is_short = isinstance(loop.trips, int) and loop.trips < max(_SHORT, 2 * step)
         is_short = is_short or (loop.trips == "unknown" and bool(loop.roles))
@@ -118,11 +119,11 @@ class Passes:
             width = copies = None
         if width is None and take("only interleaves"):
             width = 1
-        attributes = run.ask(vectorize_rules.vectorized, loop.attributes)
+        attributes = run.ask(points.new_loop("vectorized"), loop.attributes)
         vector = loop.becomes("vectorized", attributes, times=copies, is_certain=not is_open)
         is_needed = loop.trips == "runtime" and not is_open
         rest = loop.becomes(
-            "epilogue", run.ask(vectorize_rules.epilogue, loop, width), is_certain=is_needed
+            "epilogue", run.ask(points.vector_epilogue, loop, width), is_certain=is_needed
         )
         return [vector._replace(width=width), rest]
 
@@ -130,15 +131,15 @@ class Passes:
         run, attributes = self._run, loop.attributes
         made = []
         for role in _PARTS:
-            given = either(run.ask(distribute_rules.part, attributes, role), attributes)
+            given = either(run.ask(points.distributed_part, attributes, role), attributes)
             part = loop.becomes(role, given, trips=loop.trips)
             cannot = {"vectorize"} if role == "sequential" else set()
             made.append(part._replace(part=role, cannot=frozenset(cannot), traits=frozenset()))
-        kept = run.ask(distribute_rules.fallback, attributes)
+        kept = run.ask(points.new_loop("fallback"), attributes)
         is_needed = "aliases" in loop.traits
         made.append(loop.becomes("fallback", kept, is_certain=is_needed, trips=loop.trips))
         for position, each in enumerate(made):
-            if mark := run.ask(distribute_rules.mark, attributes, each.roles[-1]):
+            if mark := run.ask(points.marking_distributed, attributes, each.roles[-1]):
                 each = each._replace(attributes=each.attributes.plus(mark))
             made[position] = _satisfied(each, "distribute", request)
         return made

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 
 from iroracle.dialect import since
+from iroracle.loops import points
 from iroracle.loops.examples import Level, hint, loop, nest, planning, vectorized_by
-from iroracle.loops.model import STRUCTURE, Attribute, Version
+from iroracle.loops.model import STRUCTURE, Attribute, Duties, Request, Version
+from iroracle.loops.setting import Setting
 from iroracle.rule import Complaint, Unspecified, deviation, rule
 from iroracle.sources import transform_metadata
 
 _ORDER = transform_metadata("ambiguous-transformation-order")
+_ORDER_OF_SUM = "the order of a sum that has no fast-math flags"
+_NEW_DEPENDENCES = "the dependences that the loop carries since it was moved outwards"
 PARTICIPLES = {
     "interchange": "interchanged",
     "distribute": "distributed",
@@ -18,7 +22,12 @@ PARTICIPLES = {
 }
 
 
-@rule("loops.leftover", source=transform_metadata("leftover-transformations"), warning="loop not ")
+@rule(
+    "loops.leftover",
+    on=points.request_left,
+    source=transform_metadata("leftover-transformations"),
+    warning="loop not ",
+)
 def leftover(transformation: str, version: Version, why: str) -> Complaint | None:
     """A forced transformation that was not made gives a warning after the last pass. So does one
     in a followup whose pass has already run."""
@@ -70,25 +79,40 @@ def is_silent(
     return None if transformation == "vectorize" and factors == [0, 1] else answer
 
 
-@rule("loops.followup.never-applied", source=STRUCTURE, warning="can never run")
-def never_applied(transformation: str, disabled_by: Attribute, request: Attribute) -> Complaint:
+@rule(
+    "loops.followup.never-applied",
+    on=points.followup_request,
+    source=STRUCTURE,
+    warning="can never run",
+)
+def never_applied(transformation: str, own: Request, request: Attribute) -> Complaint | None:
     """The followups of a transformation that is not made go to no loop, and the requests in them
     are skipped."""
+    if own.mode != "disabled" or not own.because:
+        return None
     return Complaint(
         f"{request.text()} can never run: it is in a followup of {transformation},"
-        f" which {disabled_by.text()} disables"
+        f" which {own.because.text()} disables"
     )
 
 
-@rule("loops.pipeline.optional-pass", source=_ORDER, warning="is not in the default pipeline")
-def needs_option(request: Attribute) -> Complaint:
+@rule(
+    "loops.pipeline.optional-pass",
+    on=points.applying("unroll-and-jam"),
+    source=_ORDER,
+    warning="is not in the default pipeline",
+)
+def needs_option(request: Request, setting: Setting) -> Complaint | None:
     """The default pipeline has unroll-and-jam only if an option adds it."""
+    if setting.passes is not None or not request.because:
+        return None
+    asked = request.because.text()
     return Complaint(
-        f"{request.text()} needs -enable-unroll-and-jam: its pass is not in the default pipeline"
+        f"{asked} needs -enable-unroll-and-jam: its pass is not in the default pipeline"
     )
 
 
-@rule("loops.pipeline.one-at-a-time", source=STRUCTURE)
+@rule("loops.pipeline.one-at-a-time", on=points.forced_together, source=STRUCTURE)
 def one_at_a_time(forced: Sequence[str]) -> None:
     """If one loop ID forces several transformations, their order is not defined. Followups give
     them one."""
@@ -96,10 +120,16 @@ def one_at_a_time(forced: Sequence[str]) -> None:
         raise Unspecified(f"one loop ID forces {' and '.join(forced)}, in no defined order", None)
 
 
-@rule("loops.same-result", source=transform_metadata("overview"))
-def same_result(original: Version, was_moved_outwards: bool) -> bool:
+@rule(
+    "loops.same-result", on=points.binding_pass("vectorize"), source=transform_metadata("overview")
+)
+def same_result(original: Version, was_moved_outwards: bool) -> Duties:
     """Hints change no result: a vectorized loop computes what it would without them."""
-    return True
+    owed = {
+        _ORDER_OF_SUM: "strict-sum" in original.traits,
+        _NEW_DEPENDENCES: was_moved_outwards,
+    }
+    return Duties(frozenset(duty for duty, is_owed in owed.items() if is_owed))
 
 
 @deviation(
@@ -109,10 +139,10 @@ def same_result(original: Version, was_moved_outwards: bool) -> bool:
         loop("vectorize", hint("vectorize.width", 4), trips=8, body="sum"),
     ),
 )
-def reorders_sum(answer: bool, original: Version, _was_moved_outwards: bool) -> bool:
+def reorders_sum(answer: Duties | None, *_: object) -> Duties | None:
     """A width or `vectorize.enable` lets the vectorizer reorder a floating-point sum that has no
     fast-math flags, which changes its value."""
-    return answer and "strict-sum" not in original.traits
+    return answer and answer.breaking(_ORDER_OF_SUM)
 
 
 @deviation(
@@ -128,7 +158,8 @@ def reorders_sum(answer: bool, original: Version, _was_moved_outwards: bool) -> 
         )
     ),
 )
-def stays_parallel(answer: bool, original: Version, was_moved_outwards: bool) -> bool:
+def stays_parallel(answer: Duties | None, original: Version, _: bool) -> Duties | None:
     """Wrong code. A loop that interchange moves outwards keeps `parallel_accesses`, although it
     may now carry a dependence, and the vectorizer believes it."""
-    return answer and not (was_moved_outwards and original.attributes.first("parallel_accesses"))
+    is_believed = original.attributes.first("parallel_accesses")
+    return answer.breaking(_NEW_DEPENDENCES) if answer and is_believed else answer

@@ -1,6 +1,6 @@
 """Takes one nest through the passes."""
 
-from iroracle.loops import interchange_rules, pipeline_rules, unroll_rules
+from iroracle.loops import points
 from iroracle.loops.interchange import swap_as_requested
 from iroracle.loops.model import Attributes, Choices, Request, Version
 from iroracle.loops.nests import Nest
@@ -34,14 +34,15 @@ class Planner:
     ) -> None:
         self.tree = Tree(nest, setting)
         self.ends = True
-        self.keeps_result: bool | None = True
+        self.keeps_result = True
         self.made: set[str] = set()
         """The transformations that were made."""
         self.warnings: dict[str, bool] = {}
         """The transformations that give a warning, and whether that is certain."""
-        self.only_when_forced = only_when_forced and bool(
-            run.ask(interchange_rules.only_when_forced)
-        )
+        pairs = list(self.tree.pairs())[::-1]
+        allowed = run.ask(points.unasked_pairs, pairs, only_when_forced)
+        self.only_when_forced = allowed is not None and not allowed
+        self._unasked_pairs = pairs if allowed is None else allowed
         self._run, self._setting, self._choices = run, setting, choices
         self._passes = Passes(run, choices)
         self._pipeline = pipeline(setting, run.dialect.proposals)
@@ -65,7 +66,7 @@ class Planner:
             self.ends = swap_as_requested(run, tree, self._setting)
             if any(slot.may_move_outwards for slot in tree.slots):
                 self.made.add("interchange")
-        pairs = [] if self.only_when_forced else list(tree.pairs())[::-1]
+        pairs = self._unasked_pairs
         # As a bubble sort, which can reach every order. A round without a swap is the last.
         for turn in range(len(pairs)):
             if not sum(self._may_swap(outer, turn) for outer in pairs):
@@ -104,6 +105,7 @@ class Planner:
         run = self._run
         transformation = "unroll" if name == _FULL_UNROLL else name
         request = request_for(run, transformation, loop.attributes)
+        self._check_followups(name, slot, loop.attributes, request)
         run.place = slot.loop.place
         self._choices.at = (transformation, name, slot.loop, loop.roles)
         if name == _FULL_UNROLL:
@@ -111,7 +113,6 @@ class Planner:
             if not is_full or loop.trips == "runtime":
                 return [loop]
         elif request.mode == "disabled":
-            self._skip_followups(name, slot, loop.attributes, request)
             cause = f"{request.because.text()} disables it" if request.because else ""
             return [self._refusing(name, loop, cause)]
         if name == "unroll-and-jam" and len(inside) == 1 and len(inside[0].versions) > 1:
@@ -127,7 +128,7 @@ class Planner:
         if isinstance(made, str):
             if name == "unroll-and-jam" and self._setting.passes:
                 (inner,) = inside[0].versions
-                kept = run.ask(unroll_rules.inner_if_not_made, inner.attributes, loop.attributes)
+                kept = run.ask(points.inner_loop_of_jam, inner.attributes, loop.attributes, None)
                 inside[0].versions = [inner._replace(attributes=kept or Attributes())]
             return [self._refusing(transformation, loop, made)]
         self.made.add(transformation)
@@ -153,17 +154,16 @@ class Planner:
         run, passes = self._run, self._passes
         if name.startswith("unroll") and slot.is_bulky and self._choices.take("is too large"):
             request = Request("heuristic")
+        run.check(slot.loop.place, points.applying(name), request, self._setting)
         if name == "unroll-and-jam":
-            if self._setting.passes is None and request.because:
-                run.check(slot.loop.place, pipeline_rules.needs_option, request.because)
             both = passes.unroll_and_jam(loop, inside[0].versions[0], request)
             if isinstance(both, str):
                 return both
             made, inside[0].versions = both
             return made
-        if name == "vectorize" and request.is_asked:
-            is_same = run.ask(pipeline_rules.same_result, loop, slot.may_move_outwards)
-            self.keeps_result = self.keeps_result and is_same
+        if request.is_asked and run.covers(points.binding_pass)(name):
+            duties = run.ask(points.binding_pass(name), loop, slot.may_move_outwards)
+            self.keeps_result &= duties is not None and not duties.broken
         methods = {
             "licm-versioning": passes.licm_versioning,
             "distribute": passes.distribute,
@@ -172,14 +172,14 @@ class Planner:
         }
         return methods[name](loop, request)
 
-    def _skip_followups(self, name: str, slot: Slot, own: Attributes, request: Request) -> None:
+    def _check_followups(self, name: str, slot: Slot, own: Attributes, request: Request) -> None:
         run, prefix = self._run, f"{name.replace('-', '_')}.followup"
         for followup in (each for each in own if each.name.startswith(prefix)):
             held = Attributes.read(followup.operands)
             for other in PARTICIPLES:
-                if (lost := still_forced(run, other, held)) and request.because:
+                if asked := still_forced(run, other, held):
                     place = followup.node or slot.loop.place
-                    run.check(place, pipeline_rules.never_applied, name, request.because, lost)
+                    run.check(place, points.followup_request, name, request, asked)
 
     def _warn(self, slot: Slot, loop: Version) -> None:
         run = self._run
@@ -187,7 +187,7 @@ class Planner:
             if not (request := still_forced(run, name, loop.attributes)):
                 continue
             why = f"%{slot.loop.header} asks for {request.text()}, but {self._why(name, loop)}"
-            if not run.check(slot.loop.place, pipeline_rules.leftover, name, loop, why):
+            if not run.check(slot.loop.place, points.request_left, name, loop, why):
                 self._note_warning(name, loop)
 
     def _note_warning(self, name: str, loop: Version) -> None:

@@ -1,6 +1,7 @@
 """What a loop's attributes ask of each transformation."""
 
 from iroracle.dialect import since
+from iroracle.loops import points
 from iroracle.loops.examples import Level, hint, loop, nest, planning, vectorized_by
 from iroracle.loops.model import Attribute, Attributes, Request
 from iroracle.loops.vocabulary import ATTRIBUTES, PROPOSAL
@@ -36,21 +37,29 @@ def _by_bit(attributes: Attributes, name: str) -> Request | None:
     return found and Request("forced" if attributes.bit(name) else "disabled", found)
 
 
-@rule("loops.unroll.request", source=UNROLLING)
+@rule("loops.unroll.request", on=points.requesting("unroll"), source=UNROLLING)
 def unroll(attributes: Attributes) -> Request | None:
     """`unroll.disable` or a count of 1 disables unrolling. Another count, `unroll.enable` or
     `unroll.full` forces it."""
     return _by_count(attributes, "unroll", "enable", "full")
 
 
-@rule("loops.unroll-and-jam.request", source=langref("llvm-loop-unroll-and-jam"))
+@rule(
+    "loops.unroll-and-jam.request",
+    on=points.requesting("unroll-and-jam"),
+    source=langref("llvm-loop-unroll-and-jam"),
+)
 def unroll_and_jam(attributes: Attributes) -> Request | None:
     """Unroll-and-jam is asked for as unrolling is, but has no `full`."""
     return _by_count(attributes, "unroll_and_jam", "enable")
 
 
-@rule("loops.unroll-and-jam.left-to-unroller", source=langref("llvm-loop-unroll-and-jam"))
-def left_to_unroller(attributes: Attributes) -> Request | None:
+@rule(
+    "loops.unroll-and-jam.left-to-unroller",
+    on=points.without_request("unroll-and-jam"),
+    source=langref("llvm-loop-unroll-and-jam"),
+)
+def left_to_unroller(attributes: Attributes, _transformation: str) -> Request | None:
     """A loop with unroll attributes and no unroll-and-jam attribute is not jammed."""
     found = next((each for each in attributes if each.name.startswith("unroll.")), None)
     return None if attributes.has_any("unroll_and_jam.") else found and Request("disabled", found)
@@ -76,7 +85,7 @@ def is_scalar(hints: Attributes) -> bool:
     return is_one and not hints.number("vectorize.scalable.enable")
 
 
-@rule("loops.vectorize.request", source=VECTORIZING)
+@rule("loops.vectorize.request", on=points.requesting("vectorize"), source=VECTORIZING)
 def vectorize(hints: Attributes) -> Request | None:
     """`vectorize.enable` forces or disables vectorizing and interleaving, which are one
     transformation. A width and an interleave count that are both 1 disable it."""
@@ -85,15 +94,7 @@ def vectorize(hints: Attributes) -> Request | None:
     return _by_bit(hints, "vectorize.enable")
 
 
-@rule("loops.vectorize.hint", source=langref("llvm-loop-vectorize-and-llvm-loop-interleave"))
-def vectorize_hint(hints: Attributes) -> Request | None:
-    """A width or an interleave count above 1 asks for it without forcing it."""
-    factors = map(hints.first, ("vectorize.width", "interleave.count"))
-    found = next((each for each in factors if each and each.number != 1), None)
-    return found and Request("hinted", found)
-
-
-@rule("loops.vectorize.only-once", source=VECTORIZING)
+@rule("loops.vectorize.only-once", on=points.ruling_out("vectorize"), source=VECTORIZING)
 def is_vectorized(attributes: Attributes) -> Request | None:
     """A loop with `isvectorized` is not vectorized again."""
     marks = [each for each in attributes if each.name == "isvectorized" and each.number != 0]
@@ -111,34 +112,56 @@ def needs_operand(answer: Request | None, attributes: Attributes) -> Request | N
     return answer if vectorizer_hints(attributes).number("isvectorized") else None
 
 
-@rule("loops.distribute.request", source=langref("llvm-loop-distribute-enable-metadata"))
+@rule(
+    "loops.distribute.request",
+    on=points.requesting("distribute"),
+    source=langref("llvm-loop-distribute-enable-metadata"),
+)
 def distribute(attributes: Attributes) -> Request | None:
     """`distribute.enable` forces or disables distribution."""
     return _by_bit(attributes, "distribute.enable")
 
 
-@rule("loops.distribute.only-once", source=DISTRIBUTING, releases=since(22))
+@rule(
+    "loops.distribute.only-once",
+    on=points.ruling_out("distribute"),
+    source=DISTRIBUTING,
+    releases=since(22),
+)
 def is_distributed(attributes: Attributes) -> Request | None:
     """A loop with `isdistributed` is not distributed again."""
     found = attributes.first("isdistributed")
     return Request("disabled", found) if attributes.bit("isdistributed") else None
 
 
-@rule("loops.licm-versioning.request", source=langref("llvm-loop-licm-versioning-disable-metadata"))
+@rule(
+    "loops.licm-versioning.request",
+    on=points.requesting("licm-versioning"),
+    source=langref("llvm-loop-licm-versioning-disable-metadata"),
+)
 def licm_versioning(attributes: Attributes) -> Request | None:
     """`licm_versioning.disable` disables versioning for LICM. Nothing forces it."""
     found = attributes.first("licm_versioning.disable")
     return found and Request("disabled", found)
 
 
-@rule("loops.interchange.request", source=INTERCHANGING, proposal=PROPOSAL)
+@rule(
+    "loops.interchange.request",
+    on=points.requesting("interchange"),
+    source=INTERCHANGING,
+    proposal=PROPOSAL,
+)
 def interchange(attributes: Attributes) -> Request | None:
     """`interchange.enable` true asks to swap a loop with the one directly inside it, whether or
     not that pays. With false the loop joins no swap, on either side."""
     return _by_bit(attributes, "interchange.enable")
 
 
-@rule("loops.disable-nonforced", source=langref("llvm-loop-disable-nonforced"))
+@rule(
+    "loops.disable-nonforced",
+    on=points.without_request,
+    source=langref("llvm-loop-disable-nonforced"),
+)
 def nonforced(attributes: Attributes, transformation: str) -> Request | None:
     """`disable_nonforced` disables every transformation that is not forced."""
     found = attributes.first("disable_nonforced")
@@ -157,35 +180,32 @@ def not_for_interchange(answer: Request | None, _: Attributes, name: str) -> Req
     return None if name == "interchange" else answer
 
 
+@rule(
+    "loops.vectorize.hint",
+    on=points.without_request("vectorize"),
+    source=langref("llvm-loop-vectorize-and-llvm-loop-interleave"),
+)
+def vectorize_hint(attributes: Attributes, _transformation: str) -> Request | None:
+    """A width or an interleave count above 1 asks for it without forcing it."""
+    factors = map(vectorizer_hints(attributes).first, ("vectorize.width", "interleave.count"))
+    found = next((each for each in factors if each and each.number != 1), None)
+    return found and Request("hinted", found)
+
+
 def request_for(run: Run, transformation: str, attributes: Attributes) -> Request:
     """What the pass of this transformation makes of the attributes."""
-    hinted = None
-    if transformation == "vectorize":
-        hints = vectorizer_hints(attributes)
-        asked = run.ask(is_vectorized, attributes) or run.ask(vectorize, hints)
-        hinted = run.ask(vectorize_hint, hints)
-    elif transformation == "distribute":
-        asked = run.ask(is_distributed, attributes) or run.ask(distribute, attributes)
-    elif transformation == "unroll-and-jam":
-        asked = run.ask(unroll_and_jam, attributes) or run.ask(left_to_unroller, attributes)
-    else:
-        asked = run.ask(_SIMPLE[transformation], attributes)
-    return asked or run.ask(nonforced, attributes, transformation) or hinted or Request("heuristic")
+    read = vectorizer_hints(attributes) if transformation == "vectorize" else attributes
+    return (
+        run.ask(points.ruling_out(transformation), attributes)
+        or run.ask(points.requesting(transformation), read)
+        or run.ask(points.without_request(transformation), attributes, transformation)
+        or Request("heuristic")
+    )
 
 
 def still_forced(run: Run, transformation: str, attributes: Attributes) -> Attribute | None:
     """The request that the warning pass finds. It reads the first of each name, valid or not."""
-    if transformation == "vectorize":
-        asked = None if attributes.bit("isvectorized") else run.ask(vectorize, attributes)
-    else:
-        asked = run.ask(_SIMPLE[transformation], attributes)
+    if transformation == "vectorize" and attributes.bit("isvectorized"):
+        return None
+    asked = run.ask(points.requesting(transformation), attributes)
     return asked.because if asked and asked.mode == "forced" else None
-
-
-_SIMPLE = {
-    "interchange": interchange,
-    "licm-versioning": licm_versioning,
-    "distribute": distribute,
-    "unroll-and-jam": unroll_and_jam,
-    "unroll": unroll,
-}

@@ -1,22 +1,32 @@
 """Unrolling, and unroll-and-jam: by how much, and the attributes of the loops that they leave."""
 
-from typing import Literal
-
 from iroracle.dialect import since
+from iroracle.loops import points
 from iroracle.loops.examples import Level, hint, loop, nest, planning, tag
-from iroracle.loops.model import STRUCTURE, Attribute, Attributes, Request, Trips, either
+from iroracle.loops.model import (
+    STRUCTURE,
+    Amount,
+    Attribute,
+    Attributes,
+    Request,
+    Trips,
+    Version,
+    either,
+)
 from iroracle.loops.requests import JAMMING, UNROLLING
 from iroracle.rule import deviation, rule
 from iroracle.sources import langref
 
-Amount = int | Literal["fully", "some", "not"]
-"""`some` is a factor that a heuristic picks."""
 DISABLE = Attribute("unroll.disable")
 _BY_FOUR = hint("unroll.count", 4)
 _JAM_BY_FOUR = hint("unroll_and_jam.count", 4)
 
 
-@rule("loops.unroll.count", source=langref("llvm-loop-unroll-count-metadata"))
+@rule(
+    "loops.unroll.count",
+    on=points.unrolling_by_count,
+    source=langref("llvm-loop-unroll-count-metadata"),
+)
 def by_count(count: int, trips: Trips) -> Amount:
     """A count is the number of copies of the body. A loop with fewer iterations than that is
     unrolled partially."""
@@ -35,22 +45,35 @@ def fully_if_short(answer: Amount, _count: int, _trips: Trips) -> Amount:
     return "fully" if answer == "some" else answer
 
 
-@rule("loops.unroll.full", source=langref("llvm-loop-unroll-full-metadata"))
+@rule(
+    "loops.unroll.full",
+    on=points.unrolling_without_count("full"),
+    source=langref("llvm-loop-unroll-full-metadata"),
+)
 def fully(trips: Trips) -> Amount:
     """`unroll.full` leaves no loop. It needs a constant trip count."""
     return "not" if trips == "runtime" else "fully"
 
 
-@rule("loops.unroll.enable", source=langref("llvm-loop-unroll-enable-metadata"))
+@rule(
+    "loops.unroll.enable",
+    on=points.unrolling_without_count("enable"),
+    source=langref("llvm-loop-unroll-enable-metadata"),
+)
 def as_far_as_known(trips: Trips) -> Amount:
     """`unroll.enable` unrolls fully if the trip count is constant, and otherwise partially."""
     return "fully" if isinstance(trips, int) else "some"
 
 
-@rule("loops.unroll.runtime-disable", source=langref("llvm-loop-unroll-runtime-disable-metadata"))
-def not_at_runtime(attributes: Attributes, _request: Request) -> bool | None:
+@rule(
+    "loops.unroll.runtime-disable",
+    on=points.refusing_to_unroll,
+    source=langref("llvm-loop-unroll-runtime-disable-metadata"),
+)
+def not_at_runtime(original: Version, _request: Request) -> bool | None:
     """With `unroll.runtime.disable`, a loop whose trip count is not constant is not unrolled."""
-    return attributes.first("unroll.runtime.disable") is not None or None
+    is_disabled = original.attributes.first("unroll.runtime.disable") is not None
+    return (is_disabled and original.trips == "runtime") or None
 
 
 @deviation(
@@ -58,12 +81,12 @@ def not_at_runtime(attributes: Attributes, _request: Request) -> bool | None:
     of=not_at_runtime,
     reproducer=planning(loop("unroll", _BY_FOUR, hint("unroll.runtime.disable"))),
 )
-def count_overrides(answer: bool | None, _attributes: Attributes, request: Request) -> bool | None:
+def count_overrides(answer: bool | None, _original: Version, request: Request) -> bool | None:
     """A count unrolls such a loop in spite of `unroll.runtime.disable`."""
     return None if request.because and request.because.name.endswith(".count") else answer
 
 
-@rule("loops.unroll.followup-unrolled", source=UNROLLING)
+@rule("loops.unroll.followup-unrolled", on=points.unrolled_loop, source=UNROLLING)
 def unrolled(attributes: Attributes, _is_uneven: bool) -> Attributes:
     """The unrolled loop gets `followup_all` and `followup_unrolled`, which LangRef calls
     `unroll.followup`. Without them it keeps all but its unroll attributes, and gets
@@ -102,13 +125,15 @@ def latch_is_new(answer: Attributes, attributes: Attributes, is_uneven: bool) ->
     return Attributes([DISABLE]) if is_lost else answer
 
 
-@rule("loops.unroll.followup-remainder", source=UNROLLING)
+@rule("loops.unroll.followup-remainder", on=points.new_loop("remainder"), source=UNROLLING)
 def remainder(attributes: Attributes) -> Attributes | None:
     """The remainder loop gets `followup_all` and `followup_remainder`, or no attributes."""
     return attributes.followup("unroll", "remainder")
 
 
-@rule("loops.unroll-and-jam.followup-outer", source=JAMMING)
+@rule(
+    "loops.unroll-and-jam.followup-outer", on=points.new_loop("unroll-and-jammed"), source=JAMMING
+)
 def jammed_outer(attributes: Attributes) -> Attributes:
     """The unrolled outer loop gets `followup_all` and `followup_outer`. Without them it keeps all
     but its unroll attributes, and gets `unroll.disable`."""
@@ -116,17 +141,17 @@ def jammed_outer(attributes: Attributes) -> Attributes:
     return either(attributes.followup("unroll_and_jam", "outer"), default)
 
 
-@rule("loops.unroll-and-jam.followup-inner", source=JAMMING)
-def jammed_inner(outer: Attributes, role: str) -> Attributes | None:
+@rule("loops.unroll-and-jam.followup-inner", on=points.inner_loop_of_jam, source=JAMMING)
+def jammed_inner(_inner: Attributes, outer: Attributes, role: str | None) -> Attributes | None:
     """The jammed inner loop gets the outer loop's `followup_all` and `followup_inner`, and that of
     the remainder `followup_all` and `followup_remainder_inner`. Without them they keep theirs."""
-    return outer.followup("unroll_and_jam", role)
+    return outer.followup("unroll_and_jam", role) if role else None
 
 
-@rule("loops.unroll-and-jam.not-made", source=STRUCTURE)
-def inner_if_not_made(inner: Attributes, _outer: Attributes) -> Attributes:
+@rule("loops.unroll-and-jam.not-made", on=points.inner_loop_of_jam, source=STRUCTURE)
+def inner_if_not_made(inner: Attributes, _outer: Attributes, role: str | None) -> Attributes | None:
     """If the outer loop is not jammed after all, no followup applies to the inner loop."""
-    return inner
+    return None if role else inner
 
 
 @deviation(
@@ -140,13 +165,18 @@ def inner_if_not_made(inner: Attributes, _outer: Attributes) -> Attributes:
         )
     ),
 )
-def followup_comes_early(answer: Attributes, _inner: Attributes, outer: Attributes) -> Attributes:
+def followup_comes_early(
+    answer: Attributes | None, _inner: Attributes, outer: Attributes, role: str | None
+) -> Attributes | None:
     """The inner loop gets the followups of the remainder's inner loop before the pass decides on a
     factor, and keeps them, losing its own attributes, if the pass then leaves the nest alone."""
-    return either(outer.followup("unroll_and_jam", "remainder_inner"), answer)
+    early = outer.followup("unroll_and_jam", "remainder_inner")
+    return answer if role or early is None else early
 
 
-@rule("loops.unroll-and-jam.followup-remainder", source=JAMMING)
+@rule(
+    "loops.unroll-and-jam.followup-remainder", on=points.new_loop("outer remainder"), source=JAMMING
+)
 def outer_remainder(attributes: Attributes) -> Attributes | None:
     """The outer remainder gets `followup_all` and `followup_remainder_outer`, or no attributes."""
     return attributes.followup("unroll_and_jam", "remainder_outer")

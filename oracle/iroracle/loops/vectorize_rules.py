@@ -1,6 +1,7 @@
 """Vectorizing and interleaving: the factors, and the attributes of the loops that are left."""
 
 from iroracle.dialect import since
+from iroracle.loops import points
 from iroracle.loops.examples import hint, loop, planning, vectorized_by
 from iroracle.loops.model import Attribute, Attributes, Version, either
 from iroracle.loops.requests import VECTORIZING
@@ -12,13 +13,21 @@ _IS_VECTORIZED = Attribute("isvectorized", (Int.of(1),))
 _NO_RUNTIME_UNROLL = Attribute("unroll.runtime.disable")
 
 
-@rule("loops.vectorize.width", source=langref("llvm-loop-vectorize-width-metadata"))
+@rule(
+    "loops.vectorize.width",
+    on=points.vector_factor("width"),
+    source=langref("llvm-loop-vectorize-width-metadata"),
+)
 def width(hints: Attributes) -> int | None:
     """`vectorize.width` is the number of lanes. Without it, or with 0, a heuristic picks."""
     return hints.number("vectorize.width")
 
 
-@rule("loops.vectorize.interleave", source=langref("llvm-loop-interleave-count-metadata"))
+@rule(
+    "loops.vectorize.interleave",
+    on=points.vector_factor("copies"),
+    source=langref("llvm-loop-interleave-count-metadata"),
+)
 def interleave(hints: Attributes) -> int | None:
     """`interleave.count` is the number of copies of the body. Without it, or with 0, a heuristic
     picks."""
@@ -35,7 +44,7 @@ def _with_runtime_disable(attributes: Attributes) -> Attributes:
     return attributes if is_disabled else attributes.plus(_NO_RUNTIME_UNROLL)
 
 
-@rule("loops.vectorize.followup-vectorized", source=VECTORIZING)
+@rule("loops.vectorize.followup-vectorized", on=points.new_loop("vectorized"), source=VECTORIZING)
 def vectorized(attributes: Attributes) -> Attributes:
     """The vector loop gets `followup_all` and `followup_vectorized`, and nothing else. Without
     them it keeps all but the vectorizer's attributes, and gets `isvectorized`."""
@@ -60,7 +69,7 @@ def vector_loop_is_disabled(answer: Attributes, _attributes: Attributes) -> Attr
     return _with_runtime_disable(answer)
 
 
-@rule("loops.vectorize.followup-epilogue", source=VECTORIZING)
+@rule("loops.vectorize.followup-epilogue", on=points.vector_epilogue, source=VECTORIZING)
 def epilogue(original: Version, _width: int | None) -> Attributes:
     """The epilogue gets `followup_all` and `followup_epilogue`. Without them it is marked as the
     vector loop is, and gets `unroll.runtime.disable` unless it has unroll attributes."""

@@ -1,34 +1,24 @@
-"""Applies the rules of form to a module. It goes on after a fault, to report them all."""
+"""Takes a module through the points of form. It goes on after a fault, to report them all."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
-from functools import cached_property
+from typing import Any
 
 from iroracle.dialect import Dialect
-from iroracle.flags import debug_info
-from iroracle.flags.model import FlagModule, find
-from iroracle.loops import attribute_rules, id_rules
+from iroracle.loops import points
+from iroracle.loops.context import Context, Holder
 from iroracle.loops.interchange import check_requests
 from iroracle.loops.model import Attribute, Attributes, is_loop_id
-from iroracle.loops.nests import LoopModule, WrittenLoop
+from iroracle.loops.nests import LoopModule
 from iroracle.loops.vocabulary import (
-    ADDED_UNASKED,
-    BOOKKEEPING,
-    LANGREF_ONLY,
     PREFIX,
     PROPOSAL,
-    advice_on,
-    known_in,
 )
+from iroracle.point import P, Point
 from iroracle.result import Findings, diagnostic, notes
 from iroracle.rule import AnyDeviation, Crashes, Ending, Severity
-from iroracle.run import Report, Run
-from iroracle_grammar.attachments import Placed, PlacedNode
-from iroracle_grammar.values import Int
-
-_ESTIMATE = "estimated_trip_count"
+from iroracle.run import Place, Report, Run
+from iroracle_grammar.attachments import PlacedNode
 
 
 class Verifier:
@@ -39,7 +29,7 @@ class Verifier:
         self._fatal: set[int] = set()
         self._seen: set[PlacedNode] = set()
         self._versions_for_licm = "licm-versioning" in (loops.setting.passes or ())
-        self._known = known_in(run.dialect)
+        self._context = Context(loops.module, run.dialect)
 
     @property
     def findings(self) -> Findings:
@@ -69,131 +59,63 @@ class Verifier:
         return "warning"
 
     def check(self) -> None:
+        run, context = self.run, self._context
         for id in self._loops.ids:
-            self._check_id(id)
-        self._check_estimates()
-        for place, id, around in self._loops.strays:
-            # The unroller leaves the old loop ID on an exit of the loop that it unrolled.
-            is_unrolled = self._is_compiled and around and around.attributes.bit("unroll.disable")
-            hints = Attributes() if is_unrolled else self._hints([id])
-            self.run.check(place, id_rules.is_on_latch, hints)
+            if self._check_at(id, points.each_id, id, context) and is_loop_id(id):
+                lists = [(id, "a loop ID")]
+                for node, name in lists:
+                    lists += self._check_list(node, name)
+        self._check_named_nodes()
+        for stray in self._loops.strays:
+            self._check_at(stray.place, points.each_stray, stray, context)
         for nest in self._loops.nests:
             for loop in nest.loops:
-                self._check_latches(loop)
+                self._check_at(loop.place, points.each_loop, loop, context)
         for attached in self._loops.access_groups:
-            self._check_group(attached)
-        if self.ending == "ok" and any(each.rule.recognised_by for each in self.run.reports):
+            self._check_at(attached, points.each_group, attached, context)
+        if self.ending == "ok" and any(each.rule.recognised_by for each in run.reports):
             self.ending = "error"
 
-    @contextmanager
-    def _surviving(self) -> Iterator[None]:
-        """If the tool dies here, the last report is the cause."""
+    def _check_at(
+        self, place: Place, point: Point[P, Any], /, *args: P.args, **kwargs: P.kwargs
+    ) -> bool:
+        """As `Run.check`. If the tool dies here, the last report is the cause."""
         try:
-            yield
+            return self.run.check(place, point, *args, **kwargs)
         except Crashes as crash:
             self._fatal.add(len(self.run.reports) - 1)
             if self.ending != "erratic":
                 self.ending = crash.ending
+            return False
 
-    def _check_id(self, id: PlacedNode) -> None:
-        if not self.run.check(id, id_rules.refers_to_itself, id):
-            with self._surviving():
-                self.run.risk(id_rules.empty_id_crashes, id, self._keeps_debug_info)
-        elif is_loop_id(id):
-            lists = [(id, "a loop ID")]
-            for holder, name in lists:
-                lists += self._check_list(holder, name)
-
-    def _check_list(self, holder: PlacedNode, name: str) -> list[tuple[PlacedNode, str]]:
+    def _check_list(self, node: PlacedNode, name: str) -> list[tuple[PlacedNode, str]]:
         """Check a loop ID or a followup. Returns the followups in it that are new."""
-        run, followups = self.run, []
-        attributes = Attributes.read(holder.operands[1:])
+        context, followups = self._context, []
+        attributes = Attributes.read(node.operands[1:])
         may_be_versioned = bool(attributes.bit("distribute.enable")) or self._versions_for_licm
-        for value in holder.operands[1:]:
-            run.check(holder, id_rules.is_not_nested, value, name)
-            place = value if isinstance(value, PlacedNode) else holder
-            if not run.check(place, id_rules.is_attribute, value, name):
-                with self._surviving():
-                    run.risk(id_rules.nameless_attribute_crashes, value)
-                    run.risk(id_rules.bare_operand_crashes, value, may_be_versioned)
-            attribute = Attribute.read(value)
-            if attribute and attribute.node and attribute.node not in self._seen:
-                self._seen.add(attribute.node)
-                self._check_attribute(attribute, attribute.node)
-                if attribute.name in self._known and ".followup" in attribute.name:
-                    followups.append((attribute.node, PREFIX + attribute.name))
-        self._check_together(attributes, holder)
+        holder = Holder(node, name, may_be_versioned)
+        for value in node.operands[1:]:
+            place = value if isinstance(value, PlacedNode) else node
+            self._check_at(place, points.each_operand, value, holder)
+            if place not in self._seen and (attribute := Attribute.read(value)):
+                self._seen.add(place)
+                self._check_at(place, points.attribute_name, attribute, context)
+                self._check_at(place, points.attribute_operands(attribute.name), attribute, context)
+                if attribute.name in context.known and ".followup" in attribute.name:
+                    followups.append((place, PREFIX + attribute.name))
+        self._check_at(node, points.all_attributes, attributes, context)
         return followups
 
-    def _check_attribute(self, attribute: Attribute, place: PlacedNode) -> None:
-        run, known = self.run, self._known.get(attribute.name)
-        is_documented = run.dialect.strict and attribute.name == LANGREF_ONLY
-        if not known and not is_documented:
-            advice = advice_on(attribute.name[:100], run.dialect)
-            run.check(place, id_rules.name_is_known, attribute, self._known, advice)
-        if known and attribute.name == _ESTIMATE:
-            return
-        if not run.check(place, attribute_rules.has_its_operands, attribute, known):
-            with self._surviving():
-                run.risk(attribute_rules.operand_is_cast, attribute, known)
-                run.risk(attribute_rules.operand_asserts, attribute, known)
-        elif known:
-            run.check(place, attribute_rules.factor_is_usable, attribute, known)
-
-    def _check_estimates(self) -> None:
-        """LLVM's verifier looks at every node, even where no pass would."""
+    def _check_named_nodes(self) -> None:
         pending = [each for each in self._loops.ids if not each.kind]
         seen = set(pending)
         for node in pending:
-            if node.operands[:1] == (PREFIX + _ESTIMATE,):
-                self.run.check(node, attribute_rules.estimate_is_integer, node.operands[1:])
+            if node.operands and isinstance(node.operands[0], str):
+                self._check_at(node, points.named_node(node.operands[0]), node)
             for each in node.operands:
                 if isinstance(each, PlacedNode) and not each.kind and each not in seen:
                     seen.add(each)
                     pending.append(each)
-
-    def _check_together(self, attributes: Attributes, holder: PlacedNode) -> None:
-        first: dict[str, Attribute] = {}
-        repeats = [each for each in attributes if first.setdefault(each.name, each) is not each]
-        for each in dict.fromkeys(repeats):
-            if each.name in self._known:
-                self.run.check(holder, attribute_rules.is_not_repeated, first[each.name], each)
-        for winner, loser in attribute_rules.contradictions(attributes):
-            self.run.check(holder, attribute_rules.do_not_contradict, winner, loser)
-
-    def _check_latches(self, loop: WrittenLoop) -> None:
-        if len(loop.latches) > 1:
-            ids = [latch.id for latch in loop.latches]
-            odd = next((each for each in loop.latches if each.id is not ids[0]), loop.latches[0])
-            hints = self._hints(dict.fromkeys(ids))
-            self.run.check(odd.place, id_rules.latches_agree, loop.header, loop.latches, hints)
-
-    def _check_group(self, attached: PlacedNode) -> None:
-        run = self.run
-        is_accepted = run.check(attached, id_rules.lists_only_groups, attached)
-        if not (is_accepted and run.check(attached, id_rules.is_group_or_list, attached)):
-            with self._surviving():
-                run.risk(id_rules.bad_group_crashes, attached, run.release)
-
-    def _hints(self, ids: Iterable[Placed]) -> Attributes:
-        """What would be missed of these loop IDs. Passes leave stale ones behind all the time."""
-        unmissed = BOOKKEEPING | ADDED_UNASKED if self._is_compiled else BOOKKEEPING
-        held = (each for id in ids if isinstance(id, PlacedNode) for each in id.operands)
-        return Attributes(
-            each
-            for each in Attributes.read(held)
-            if each.name in self._known and each.name not in unmissed
-        )
-
-    @property
-    def _is_compiled(self) -> bool:
-        return "llvm.ident" in self._loops.module.metadata_names
-
-    @cached_property
-    def _keeps_debug_info(self) -> bool:
-        flags = FlagModule.read(self._loops.module, self.run.dialect).flags
-        flag = find(flags or (), debug_info.KEY)
-        return bool(flag and isinstance(flag.value, Int) and flag.value.bits == debug_info.CURRENT)
 
 
 def verify_loops(loops: LoopModule, dialect: Dialect) -> Verifier:
