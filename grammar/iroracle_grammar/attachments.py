@@ -60,6 +60,17 @@ class PlacedNode:
             return None
         return self._reader.resolve(written.operands[written.labels.index(label)], self.offset)
 
+    def reference(self, label: str) -> PlacedNode | None:
+        """The node in one field. This is quicker than `field`, since it seldom parses the rest."""
+        if isinstance(self._source, int):
+            index = self._reader.module.index
+            masked = index.masked[slice(*index.definition(self._source))]
+            if masked.count("(") == 1:
+                field = re.search(rf"\b{label}:", masked)
+                return field and self._reader.node_at(self.offset + field.end())
+        value = self.field(label)
+        return value if isinstance(value, PlacedNode) else None
+
     @cached_property
     def _written(self) -> Written:
         source = self._source
@@ -88,14 +99,14 @@ class Nodes:
     def attachments(self, start: int, end: int) -> Iterator[Attached]:
         """Each `!kind NODE` in that part of the text."""
         for name in _KIND.finditer(self._index.masked, start, end):
-            if node := self._node_at(name.end()):
+            if node := self.node_at(name.end()):
                 yield Attached(unescape(name[1]), node, name.start())
 
     def attached(self, kind: str, start: int = 0, end: int | None = None) -> Iterator[Attached]:
         """Those of one kind. This is quick even for a whole module."""
         masked, name = self._index.masked, f"!{kind}"
         while (start := masked.find(name, start, end)) >= 0:
-            if node := self._node_at(start + len(name)):
+            if node := self.node_at(start + len(name)):
                 yield Attached(kind, node, start)
             start += len(name)
 
@@ -127,7 +138,8 @@ class Nodes:
                 return self._speller.constant(self.module.types.unaliased(operand))
         return operand
 
-    def _node_at(self, at: int) -> PlacedNode | None:
+    def node_at(self, at: int) -> PlacedNode | None:
+        """The node that is named or written in place from this offset on."""
         if not (value := _VALUE.match(self._index.masked, at)):
             return None
         return self.node(int(value[1])) if value[1] else self._in_place(value)

@@ -1,10 +1,12 @@
-"""Data layout strings, such as `e-m:e-i64:64-n8:16:32:64-S128`."""
+"""Data layout strings, such as `e-m:e-i64:64-n8:16:32:64-S128`.
 
+Any text can be split. The rules say whether a release accepts it.
+"""
+
+import re
 from typing import NamedTuple
 
-from lark import Token, Transformer
-
-from iroracle_grammar.parsers import Grammar
+_HEAD = re.compile(r"(ni|F.|p[A-Za-z]*|.?)(\d*)", re.ASCII | re.DOTALL)
 
 
 class Specification(NamedTuple):
@@ -19,21 +21,25 @@ class Specification(NamedTuple):
         return ":".join([head, *map(str, self.fields)])
 
 
-class _Layouts(Transformer[Token, tuple[Specification, ...]]):
-    def start(self, children: list[Specification]) -> tuple[Specification, ...]:
-        return tuple(children)
-
-    def specification(self, children: list[Token]) -> Specification:
-        name, *rest = children
-        has_number = bool(rest) and rest[0].start_pos == name.end_pos
-        fields = tuple(int(each) if each.isdigit() else str(each) for each in rest[has_number:])
-        return Specification(str(name), int(rest[0]) if has_number else None, fields)
-
-
-_GRAMMAR = Grammar("data_layout", _Layouts())
+def split_data_layout(text: str) -> list[list[str]]:
+    """The text of each component of each specification."""
+    return [each.split(":") for each in text.split("-")] if text else []
 
 
 def parse_data_layout(text: str) -> tuple[Specification, ...]:
-    """Raises Malformed for text that is not a data layout."""
-    parsed: tuple[Specification, ...] = _GRAMMAR.parse(text)
-    return parsed
+    """Whatever follows the name and number in a specification's first component is left out."""
+    return tuple(_specification(*components) for components in split_data_layout(text))
+
+
+def number_in(component: str) -> int | None:
+    """None unless it is a decimal number of at most 64 bits."""
+    digits = component.lstrip("0") or component[:1]
+    is_number = digits.isascii() and digits.isdigit() and len(digits) <= 20
+    return int(digits) if is_number and int(digits) < 2**64 else None
+
+
+def _specification(first: str, *others: str) -> Specification:
+    head = _HEAD.match(first)
+    assert head
+    fields = (each if (number := number_in(each)) is None else number for each in others)
+    return Specification(head[1], number_in(head[2]), tuple(fields))

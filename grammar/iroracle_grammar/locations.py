@@ -26,6 +26,16 @@ def source_location(value: Placed) -> Location | None:
     return Location(file, line, _number(value.field("column"))) if line else None
 
 
+def subprogram_of(location: PlacedNode) -> PlacedNode | None:
+    """That of the function which holds a `!DILocation`, once inlining is undone."""
+    seen = set()
+    current: PlacedNode | None = location
+    while current and current.kind != "DISubprogram" and current not in seen:
+        seen.add(current)
+        current = current.reference("inlinedAt") or current.reference("scope")
+    return current if current and current.kind == "DISubprogram" else None
+
+
 def _field(value: Placed, label: str) -> Placed:
     return value.field(label) if isinstance(value, PlacedNode) else None
 

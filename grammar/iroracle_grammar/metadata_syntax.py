@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import re
 from typing import NamedTuple, TypeAlias
 
 from lark import Token
 
 from iroracle_grammar.errors import Malformed
 from iroracle_grammar.operand_syntax import OperandTransformer
-from iroracle_grammar.operations import Operand
+from iroracle_grammar.operations import Operand, Value
 from iroracle_grammar.parsers import Grammar
 from iroracle_grammar.strings import quote, unescape
+from iroracle_grammar.types import integer
 from iroracle_grammar.values import OPERAND_LIST, Word
 
 
@@ -75,12 +77,28 @@ class _Entities(OperandTransformer):
 
 
 _GRAMMAR = Grammar("metadata", _Entities(), using="operands")
+# Most flags and lists are of this form, which needs no parser.
+_SIMPLE = re.compile(r'!(\d{1,20})|!"([^"]*)"|i([1-9]\d?) (-?\d{1,20})', re.ASCII)
+_SIMPLE_LIST = re.compile(r"!(?:\d{1,20} = (distinct )?|([a-z][a-z.]*) = )!\{(.*)\}\s*", re.ASCII)
 
 
 def parse_definition(text: str) -> Written:
     """The right-hand side of `!N = ...` or `!name = ...`."""
+    if listed := _SIMPLE_LIST.fullmatch(text):
+        distinct, name, inside = listed.groups()
+        parts = [_SIMPLE.fullmatch(each) for each in inside.split(", ")] if inside else []
+        simple = [each for each in parts if each and (each[1] or not name)]
+        if len(simple) == len(parts):
+            return Written(tuple(map(_simple_element, simple)), bool(distinct))
     written: Written = _GRAMMAR.parse(text)
     return written
+
+
+def _simple_element(found: re.Match[str]) -> Element:
+    number, string, width, digits = found.groups()
+    if width:
+        return Operand(integer(int(width)), Value("integer", digits))
+    return Reference(int(number)) if number else unescape(string)
 
 
 def parse_target(text: str) -> tuple[str, str]:

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 from iroracle_grammar.data_layout import parse_data_layout
 from iroracle_grammar.errors import InputError
 from iroracle_grammar.graph import Draft, build
+from iroracle_grammar.metadata_syntax import parse_definition
 from iroracle_grammar.module import Module
 from iroracle_grammar.printer import Numbering, inline
 from iroracle_grammar.strings import from_bytes, printable, quote, unescape
@@ -83,3 +84,13 @@ SPECIFICATIONS = ["e", "m:o", "p270:32:32", "p:64:64", "i64:64", "n8:16", "ni:1:
 @given(st.lists(st.sampled_from(SPECIFICATIONS)))
 def test_data_layouts(parts):
     assert list(map(str, parse_data_layout("-".join(parts)))) == parts
+
+
+ELEMENTS = ["!1", '!""', '!"a, \\22}"', "i1 0", "i32 -7", "i64 007", "i128 1", "null"]
+
+
+@given(st.sampled_from(["!0 = ", "!0 = distinct "]), st.lists(st.sampled_from(ELEMENTS)))
+def test_a_simple_list_reads_as_the_parser_reads_it(head, elements):
+    """A leading space keeps it from the short cut."""
+    text = f"{head}!{{{', '.join(elements)}}}"
+    assert parse_definition(text) == parse_definition(f" {text}")

@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
 from iroracle.areas import link_findings, verify_findings
+from iroracle.arguments import count_or_none, dialect_of, list_of_modules, name_and_text, switch
 from iroracle.dialect import DEFAULT_RELEASE, Dialect
 from iroracle.flags.model import FlagModule
 from iroracle.flags.prediction import predict
@@ -35,11 +36,10 @@ def link(
     """Predict the flags that `llvm-link` gives for these modules, in this order.
 
     A module given as plain text is named by its position: `m0.ll`, `m1.ll` and so on.
-    Raises InputError for text that cannot be read, and ValueError for an unknown dialect.
+    Raises InputError for text that cannot be read, ValueError for an unknown release or proposal,
+    and TypeError for any other wrong argument.
     """
-    if isinstance(modules, str | Source):
-        raise TypeError("link takes a list of modules")
-    return link_in(modules, _dialect(llvm, proposals, strict))
+    return link_in(list_of_modules(modules), dialect_of(llvm, proposals, strict))
 
 
 def link_in(modules: Iterable[str | Source], dialect: Dialect) -> Result:
@@ -56,7 +56,7 @@ def verify(
     strict: bool = False,
 ) -> Result:
     """Check a module against every rule that iroracle covers, after the upgrades on load."""
-    return verify_in(module, _dialect(llvm, proposals, strict))
+    return verify_in(module, dialect_of(llvm, proposals, strict))
 
 
 def verify_in(module: str | Source, dialect: Dialect) -> Result:
@@ -77,9 +77,9 @@ def plan_loops(
     # Imported late, so that `link` and `verify` start quickly.
     from iroracle.loops import nests, plan, prediction
 
-    dialect = _dialect(llvm, proposals, strict)
-    if only_when_forced and "interchange" not in dialect.proposals:
-        raise ValueError("only_when_forced needs the proposal 'interchange'")
+    dialect = dialect_of(llvm, proposals, strict)
+    if switch("only_when_forced", only_when_forced) and "interchange" not in dialect.proposals:
+        raise ValueError("only_when_forced needs the proposal 'interchange': pass it in proposals")
     loops = nests.LoopModule.read(_read(module, 0, dialect))
     return plan.Plan.of(prediction.predict(loops, dialect, only_when_forced=only_when_forced))
 
@@ -97,7 +97,7 @@ def find_regions(
     """Find the annotated regions of each function, and what is wrong with them."""
     from iroracle.regions import PROPOSAL, analysis, tree
 
-    dialect = _dialect(llvm, [PROPOSAL], strict)
+    dialect = dialect_of(llvm, [PROPOSAL], strict)
     return tree.RegionTree.of(analysis.analyse(_read(module, 0, dialect), dialect))
 
 
@@ -108,9 +108,9 @@ def apply_regions(
     from iroracle.regions import PROPOSAL, analysis
     from iroracle.transforms import regions
 
-    dialect = _dialect(llvm, [PROPOSAL], False)
+    dialect = dialect_of(llvm, [PROPOSAL], False)
     found = analysis.analyse(_read(module, 0, dialect), dialect)
-    return regions.stripped(found) if strip else regions.to_token_form(found)
+    return regions.stripped(found) if switch("strip", strip) else regions.to_token_form(found)
 
 
 def apply_implements(
@@ -120,9 +120,8 @@ def apply_implements(
     from iroracle.implements import PROPOSAL
     from iroracle.transforms.implements import resolve
 
-    if limit is not None and limit < 0:
-        raise ValueError("limit must not be negative")
-    dialect = _dialect(llvm, [PROPOSAL], False)
+    limit = count_or_none("limit", limit)
+    dialect = dialect_of(llvm, [PROPOSAL], False)
     return resolve(_read(module, 0, dialect), dialect, limit)
 
 
@@ -134,10 +133,5 @@ def read_modules(modules: Iterable[str | Source], dialect: Dialect) -> list[Flag
 
 
 def _read(module: str | Source, position: int, dialect: Dialect) -> Module:
-    name, text = Source(f"m{position}.ll", module) if isinstance(module, str) else module
+    name, text = name_and_text(module, f"m{position}.ll")
     return Module(text, name=name, release=dialect.release)
-
-
-def _dialect(llvm: int, proposals: Iterable[str], strict: bool) -> Dialect:
-    names = [proposals] if isinstance(proposals, str) else proposals
-    return Dialect(release=llvm, proposals=frozenset(names), strict=strict)

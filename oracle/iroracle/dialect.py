@@ -35,7 +35,8 @@ class Dialect:
     def __post_init__(self) -> None:
         if self.release not in RELEASES:
             raise ValueError(
-                f"unknown release {self.release!r}: the rules cover LLVM {describe(RELEASES)}"
+                f"unknown release {self.release!r}: the rules cover LLVM {describe(RELEASES)};"
+                f" give its number alone, such as {DEFAULT_RELEASE}"
             )
         if unknown := sorted(self.proposals - set(PROPOSALS)):
             raise ValueError(f"unknown proposal {unknown[0]!r}: choose from {', '.join(PROPOSALS)}")

@@ -9,7 +9,6 @@ from weakref import WeakSet
 
 from iroracle.dialect import Dialect
 from iroracle.packages import import_area
-from iroracle.point import Point
 from iroracle.rule import (
     DEVIATIONS,
     DRIVERS,
@@ -36,38 +35,61 @@ class Step(NamedTuple):
     """The deviation which says that the tool does not have the rule."""
 
 
-class Dispatch(dict[AnyPoint | AnyRule | AnyDeviation, tuple[Step, ...]]):
+class _StepsByKey:
+    """The steps at one point, and the keys that their declarations name."""
+
+    def __init__(self, point: AnyPoint, steps: list[Step]) -> None:
+        self._steps = [
+            (step, [on for on in step.declared.on if (on.narrows or on) is point]) for step in steps
+        ]
+        named = [key for _, places in self._steps for on in places for key in on.keys]
+        self.tests: list[Callable[[Hashable], object]] = [key for key in named if callable(key)]
+        self.keys = frozenset(key for key in named if not callable(key))
+        self.for_any_key = self._matching(())
+
+    def steps_for(self, keys: tuple[Hashable, ...]) -> tuple[Step, ...]:
+        return (
+            self._matching(keys) if self.tests or self.keys.intersection(keys) else self.for_any_key
+        )
+
+    def _matching(self, keys: tuple[Hashable, ...]) -> tuple[Step, ...]:
+        return tuple(step for step, places in self._steps if any(on.takes(keys) for on in places))
+
+
+class Dispatch(dict[AnyPoint, tuple[Step, ...]]):
     """The steps at each point, in order."""
 
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
-        self._declared_on: dict[AnyPoint, list[Step]] = {}
+        self._by_point: dict[AnyPoint, _StepsByKey] = {}
         self._covers: dict[tuple[AnyPoint, ...], Callable[[Hashable], bool]] = {}
         self.verified_nodes: WeakSet[Node] = WeakSet()
+        self.verified_layouts: set[str] = set()
 
-    def __missing__(self, at: AnyPoint | AnyRule | AnyDeviation) -> tuple[Step, ...]:
+    def __missing__(self, at: AnyPoint) -> tuple[Step, ...]:
         if len(self) > _MOST_KEPT:
             self.clear()
-        if isinstance(at, Point):
-            self[at] = steps = self._steps_at(at)
-        else:
-            self[at] = steps = (self._step(at),) if at.applies_to(self._dialect) else ()
+        self[at] = steps = self._by_key(at.narrows or at).steps_for(at.keys)
         return steps
 
     def covers(self, points: tuple[AnyPoint, ...]) -> Callable[[Hashable], bool]:
         if points not in self._covers:
-            self._covers[points] = lru_cache(_MOST_KEPT)(
-                lambda key: any(self._steps_at(each, key) for each in points)
-            )
+            tables = [self._by_key(each) for each in points]
+            is_total = any(each.for_any_key for each in tables)
+            keys = frozenset(key for each in tables for key in each.keys)
+            tests = [test for each in tables for test in each.tests]
+
+            @lru_cache(_MOST_KEPT)
+            def is_covered(key: Hashable) -> bool:
+                return is_total or key in keys or any(test(key) for test in tests)
+
+            self._covers[points] = is_covered if is_total or tests else keys.__contains__
         return self._covers[points]
 
-    def _steps_at(self, point: AnyPoint, *keys: Hashable) -> tuple[Step, ...]:
-        whole = point.narrows or point
-        if whole not in self._declared_on:
-            self._declared_on[whole] = self._steps_on(whole)
-        asked = Point(point.area, keys=keys, narrows=whole) if keys else point
-        candidates = self._declared_on[whole]
-        return tuple(s for s in candidates if any(on.includes(asked) for on in s.declared.on))
+    def _by_key(self, point: AnyPoint) -> _StepsByKey:
+        if point not in self._by_point:
+            self._by_point[point] = _StepsByKey(point, self._steps_on(point))
+        return self._by_point[point]
 
     def _steps_on(self, point: AnyPoint) -> list[Step]:
         import_area(point.area)

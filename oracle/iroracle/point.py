@@ -31,12 +31,10 @@ class Point(Generic[P, T]):
         narrowed: Point[P, T] = _narrowed(self, keys)
         return narrowed
 
-    def includes(self, asked: Point[P, T]) -> bool:
-        """Whether a declaration on this point applies where a driver asks at that one."""
-        if (self.narrows or self) is not (asked.narrows or asked):
-            return False
+    def takes(self, keys: tuple[Hashable, ...]) -> bool:
+        """Whether a declaration on this point applies where a driver asks with these keys."""
         return not self.keys or any(
-            own(key) if callable(own) else own == key for own in self.keys for key in asked.keys
+            own(key) if callable(own) else own == key for own in self.keys for key in keys
         )
 
 

@@ -15,7 +15,7 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, NamedTuple, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, NamedTuple, TypeVar
 
 from iroracle.dialect import RELEASES, Dialect
 from iroracle.point import P, Point, T
@@ -174,45 +174,36 @@ _D = TypeVar("_D", AnyRule, AnyDeviation)
 _numbers = count()
 
 
-@overload
-def rule(
-    id: str,
-    *,
-    on: Point[P, T] | tuple[Point[P, T], ...],
-    source: str,
-    releases: range = RELEASES,
-    proposal: str | None = None,
-    error: str | None = None,
-    warning: str | None = None,
-) -> Callable[[Callable[P, T | None]], Rule[P, T | None]]: ...
-@overload
-def rule(
-    id: str,
-    *,
-    source: str,
-    releases: range = RELEASES,
-    proposal: str | None = None,
-    error: str | None = None,
-    warning: str | None = None,
-) -> Callable[[Callable[P, T]], Rule[P, T]]: ...
-def rule(
-    id: str,
-    *,
-    on: AnyPoint | tuple[AnyPoint, ...] = (),
-    source: str,
-    releases: range = RELEASES,
-    proposal: str | None = None,
-    error: str | None = None,
-    warning: str | None = None,
-) -> Callable[[Callable[..., Any]], AnyRule]:
-    """Declare a rule. `error` or `warning` is the pattern that recognises its diagnostic."""
+@dataclass(frozen=True)
+class Rules:
+    """Declares rules. Those that share a source or a proposal may use an instance that has it."""
 
-    def declare(function: Callable[..., Any]) -> AnyRule:
+    source: str = ""
+    proposal: str | None = None
+
+    def __call__(
+        self,
+        id: str,
+        *,
+        on: Point[P, T] | tuple[Point[P, T], ...],
+        source: str = "",
+        releases: range = RELEASES,
+        proposal: str | None = None,
+        error: str | None = None,
+        warning: str | None = None,
+    ) -> Callable[[Callable[P, T | None]], AnyRule]:
+        """`error` or `warning` is the pattern that recognises the rule's diagnostic."""
+        scope = source or self.source, releases, proposal or self.proposal
         severity: Severity = "warning" if warning else "error"
-        stated = (id, _summary(function), source, releases, proposal, severity, error or warning)
-        return _listed(RULES, Rule(*stated, function, _tuple(on), _origin(function)))
 
-    return declare
+        def declare(function: Callable[..., Any]) -> AnyRule:
+            stated = (id, _summary(function), *scope, severity, error or warning)
+            return _listed(RULES, Rule(*stated, function, _tuple(on), _origin(function)))
+
+        return declare
+
+
+rule = Rules()
 
 
 def deviation(
@@ -232,7 +223,6 @@ class _AtPoint:
 
     kind: Literal["quirk", "hazard"]
 
-    @overload
     def __call__(
         self,
         id: str,
@@ -241,25 +231,7 @@ class _AtPoint:
         on: Point[P, T] | tuple[Point[P, T], ...],
         releases: range = RELEASES,
         reproducer: Reproducer,
-    ) -> Callable[[Callable[P, T | None]], Deviation[P, T | None]]: ...
-    @overload
-    def __call__(
-        self,
-        id: str,
-        *,
-        of: AnyRule | tuple[AnyRule, ...],
-        releases: range = RELEASES,
-        reproducer: Reproducer,
-    ) -> Callable[[Callable[P, T]], Deviation[P, T]]: ...
-    def __call__(
-        self,
-        id: str,
-        *,
-        of: AnyRule | tuple[AnyRule, ...],
-        on: AnyPoint | tuple[AnyPoint, ...] = (),
-        releases: range = RELEASES,
-        reproducer: Reproducer,
-    ) -> Callable[[Callable[..., Any]], AnyDeviation]:
+    ) -> Callable[[Callable[P, T | None]], AnyDeviation]:
         return _declaring(self.kind, id, of, _tuple(on), releases, reproducer)
 
 

@@ -69,6 +69,7 @@ class Run:
         self.release = dialect.release
         self._steps = dispatch_for(dialect)
         self.verified_nodes = self._steps.verified_nodes
+        self.verified_layouts = self._steps.verified_layouts
         self.place: Place | None = None
         """What is being looked at, for the remarks."""
         self.other: Place | None = None
@@ -100,9 +101,7 @@ class Run:
         """A quick test of whether anything applies to a key at any of these points."""
         return self._steps.covers(points)
 
-    def ask(
-        self, point: Point[P, T] | Rule[P, T | None], /, *args: P.args, **_: P.kwargs
-    ) -> T | None:
+    def ask(self, point: Point[P, T], /, *args: P.args, **_: P.kwargs) -> T | None:
         """The first answer. Later rules are not asked."""
         for step in self._steps[point]:
             answer: T | None = self._answer(step, args)
@@ -128,7 +127,7 @@ class Run:
     def check(
         self,
         place: Place,
-        point: Point[P, Any] | Rule[P, Complaint | None],
+        point: Point[P, Any],
         /,
         *args: P.args,
         **_: P.kwargs,
@@ -148,13 +147,13 @@ class Run:
             rule = _rule_of(step)
             self.reports += [Report(rule, each, each.place or place) for each in complaints]
             self.ask(when_broken(rule), *args)
-            if isinstance(point, Point) and point.stops:
+            if point.stops:
                 break
         return len(self.reports) == reported
 
     def insist(
         self,
-        point: Point[P, T | Complaint] | Point[P, Complaint] | Rule[P, Complaint | None],
+        point: Point[P, T | Complaint] | Point[P, Complaint],
         /,
         *args: P.args,
         **_: P.kwargs,
@@ -172,10 +171,6 @@ class Run:
                 raise Conflict(rule, answer)
             self.reports.append(Report(rule, answer, cast("Place", self.place), self.other))
         return None
-
-    def risk(self, quirk: Deviation[P, T | None], /, *args: P.args, **_: P.kwargs) -> T | None:
-        """What a quirk or hazard that has no point does here."""
-        return next((self._answer(step, args) for step in self._steps[quirk]), None)
 
     def _answer(self, step: Step, args: tuple[object, ...]) -> Any:
         declared, amendments, lacking = step

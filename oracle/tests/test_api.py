@@ -1,3 +1,6 @@
+import io
+from pathlib import Path
+
 import pytest
 
 import iroracle
@@ -57,7 +60,7 @@ def test_a_reproducer_shows_its_deviation_in_just_its_releases(deviation):
     command, inputs = deviation.reproducer
     if command == "target-id":
         pytest.skip("not in the Python API; test_amdgpu_ids.py does the same for these")
-    if deviation.summary.startswith("Hazard: "):
+    if deviation.is_hazard:
         pytest.skip("a hazard of real passes, which test_region_verdicts.py runs")
     for release in RELEASES:
         options = {"llvm": release, "proposals": deviation.proposal or ()}
@@ -84,5 +87,54 @@ def test_bad_arguments():
         iroracle.verify("", proposals=["x"])
     with pytest.raises(TypeError, match="a list"):
         iroracle.link("")
-    with pytest.raises(InputError, match=r"m1\.ll:2: malformed data layout"):
-        iroracle.link(["", '\ntarget datalayout = "e-z"'])
+    with pytest.raises(InputError, match=r"m0\.ll:2: malformed data layout"):
+        iroracle.type_pointers('\ntarget datalayout = "e-z"')
+    with pytest.raises(InputError, match="pass the IR itself"):
+        iroracle.link(["build/a.ll", "build/b.ll"])
+
+
+FUNCTIONS = [getattr(iroracle, name) for name in iroracle.__all__ if name.islower()]
+
+
+@pytest.mark.parametrize("function", FUNCTIONS, ids=lambda each: each.__name__)
+@pytest.mark.parametrize(
+    "module",
+    [Path("a.ll"), b"", None, 1, io.StringIO(""), Source("a.ll", b""), Source("\n", "a"), [""]],
+)
+def test_a_wrong_module_is_told_what_to_pass(function, module):
+    with pytest.raises(TypeError, match=r"pass .* as a str"):
+        function([module] if function is iroracle.link else module)
+
+
+@pytest.mark.parametrize("modules", [Path("a.ll"), None, io.StringIO(""), Source("a", ""), {}])
+def test_link_wants_a_list(modules):
+    with pytest.raises(TypeError, match="a list of modules, each its IR as a str"):
+        iroracle.link(modules)
+
+
+@pytest.mark.parametrize(
+    ("function", "options", "advice"),
+    [
+        (iroracle.verify, {"llvm": "19"}, "its number alone, such as 22"),
+        (iroracle.verify, {"proposals": None}, "a list of names from target-id"),
+        (iroracle.verify, {"proposals": [["regions"]]}, "a list of names from target-id"),
+        (iroracle.find_regions, {"strict": "no"}, "strict=True or strict=False"),
+        (iroracle.plan_loops, {"only_when_forced": "no"}, "only_when_forced=True or"),
+        (iroracle.apply_regions, {"strip": "no"}, "strip=True or"),
+        (iroracle.apply_implements, {"limit": "1"}, "limit as an int"),
+        (iroracle.apply_implements, {"limit": -1}, "pass 0 or more"),
+    ],
+)
+def test_a_wrong_option_is_told_what_to_pass(function, options, advice):
+    with pytest.raises((TypeError, ValueError), match=advice):
+        function("", **options)
+
+
+def test_a_plain_pair_serves_as_a_source():
+    assert iroracle.verify((Path("a.ll"), module("1"))).diagnostics[0].file == "a.ll"
+
+
+def test_a_refused_input_may_hold_a_cycle():
+    text = module('7, !"k", !9', after="!9 = !{!9}")
+    (error, *_) = iroracle.link([text], strict=True).diagnostics
+    assert error.message.endswith("distinct !{^0}")

@@ -8,10 +8,12 @@ import pytest
 
 import iroracle
 
-ROWS = [
-    json.loads(line)
-    for line in (Path(__file__).parent / "data" / "measured-flags.jsonl").read_text().splitlines()
-]
+
+def rows(name):
+    return list(map(json.loads, (Path(__file__).parent / "data" / name).read_text().splitlines()))
+
+
+ROWS = rows("measured-flags.jsonl")
 
 
 def releases(span):
@@ -46,3 +48,13 @@ def assert_same(result, observed, release):
     first_line = printed[0].message.splitlines()[0] if printed else ""
     worded = re.sub(r"^(error|warning): ", "", observed["stderr"]).replace("0xADDR", "0x0")
     assert first_line == worded, release
+
+
+@pytest.mark.parametrize("row", rows("measured-layouts.jsonl"), ids=lambda row: row["layout"])
+def test_a_data_layout_is_judged_as_llvm_as_judges_it(row):
+    for span, observed in row["observed"].items():
+        for release in {releases(span)[0], releases(span)[-1]}:
+            result = iroracle.verify(f'target datalayout = "{row["layout"]}"', llvm=release)
+            said = [each.message for each in result.diagnostics[:1]]
+            ending = "crash" if result.outcome == "undefined" else result.outcome
+            assert ": ".join([ending, *said]) == observed, release

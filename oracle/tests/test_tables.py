@@ -33,6 +33,21 @@ def test_each_name_in_a_triple_is_told_apart_as_llvm_does(part, release):
         assert warned == re.findall(r"triples: '?(\S+)' is", real.stderr), first
 
 
+@pytest.mark.parametrize("release", llvm.RELEASES)
+def test_the_default_object_format_of_a_triple_is_llvms(release):
+    triples = """spirv64-unknown-unknown s390x-ibm-zos dxil-pc-shadermodel mipsel-pc-windows
+        powerpc64-unknown-darwin powerpc64le-ibm-aix x86_64-unknown-bridgeos armeb-pc-windows
+        aarch64_be-unknown-darwin"""
+    formats = ("elf", "coff", "macho", "xcoff", "goff", "wasm", "spirv")
+    groups = [[each, *(f"{each}-{name}" for name in formats)] for each in triples.split()]
+    groups.append(["mips64", "mips64-unknown-unknown", "mips64-unknown-unknown-gnuabi64"])
+    for group in groups:
+        files = [Source(each, f'target triple = "{each}"') for each in group]
+        real = llvm.toolchain(release).run(Invocation("llvm-link", files))
+        warned = [each.file for each in iroracle.link(files, llvm=release).diagnostics]
+        assert warned == re.findall(r"triples: '?(\S+)' is", real.stderr)
+
+
 STRINGS = "name linkageName filename directory source producer flags header setter getter sdk"
 STRINGS += " splitDebugFilename sysroot identifier configMacros includePath apinotes"
 NEEDED = {

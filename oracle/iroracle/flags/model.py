@@ -8,8 +8,6 @@ from typing import Final, NamedTuple
 from iroracle.dialect import Dialect
 from iroracle.flags.specialised import operands
 from iroracle.sources import langref
-from iroracle_grammar.data_layout import parse_data_layout
-from iroracle_grammar.errors import InputError, Malformed
 from iroracle_grammar.module import Module
 from iroracle_grammar.values import Int, Metadata, Node, node
 
@@ -109,7 +107,6 @@ class FlagModule(NamedTuple):
     def read(cls, module: Module, dialect: Dialect) -> FlagModule:
         name, entries = module.name, module.named_metadata(FLAG_LIST)
         layout = Target(module.data_layout, name, module.target_line("datalayout"))
-        _check_data_layout(layout)
         names = module.metadata_names
         return cls(
             name,
@@ -123,14 +120,6 @@ class FlagModule(NamedTuple):
             "llvm.linker.options" in names,
             module.index.line(names[FLAG_LIST][0].start) if FLAG_LIST in names else None,
         )
-
-
-def _check_data_layout(layout: Target) -> None:
-    try:
-        if layout.text:
-            parse_data_layout(layout.text)
-    except Malformed as error:
-        raise InputError(layout.file, layout.line, f"malformed data layout: {error}") from None
 
 
 def find(flags: Iterable[Flag], key: str) -> Flag | None:

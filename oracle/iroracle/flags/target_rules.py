@@ -9,12 +9,12 @@ from iroracle.flags.model import DESTINATION, Exempt, FlagModule, Target
 from iroracle.flags.triples import meaning, system_version
 from iroracle.rule import Complaint, rule
 from iroracle.sources import implementation
-from iroracle_grammar.data_layout import parse_data_layout
+from iroracle_grammar.data_layout import parse_data_layout, split_data_layout
 from iroracle_grammar.triple import parse_triple
 
 IR_MOVER = implementation("Linker/IRMover.cpp")
 _DEFAULT_LAYOUT = (
-    "e-S0-P0-A0-G0-p:64:64-i8:8-i16:16-i32:32-i64:32:64"
+    "e-S0-Fi0-P0-A0-G0-p:64:64-i8:8-i16:16-i32:32-i64:32:64"
     "-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64"
 )
 _LIBDEVICE_LAYOUTS = ("", "e-i64:64-v16:16-v32:32-n16:32:64")
@@ -88,22 +88,30 @@ def libdevice(first: str, second: FlagModule, release: int) -> Exempt | None:
 
 
 @lru_cache(maxsize=256)
-def _settings(layout: str, release: int) -> dict[tuple[str, int], object]:
-    settings: dict[tuple[str, int], object] = {}
+def _settings(layout: str, release: int) -> dict[tuple[str, object], object]:
+    settings: dict[tuple[str, object], object] = {}
     defaults = _DEFAULT_LAYOUT + ("-i1:8" if release < 22 else "")
-    for name, number, fields in parse_data_layout(defaults) + parse_data_layout(layout):
+    whole = f"{defaults}-{layout}" if layout else defaults
+    space_names = (first.partition("(")[2] for first, *_ in split_data_layout(whole))
+    for (name, number, fields), space_name in zip(
+        parse_data_layout(whole), space_names, strict=True
+    ):
         if name in ("e", "E"):
             settings["endianness", 0] = name
         elif name in ("Fi", "Fn"):
             settings["F", 0] = name, number
         elif name in ("i", "f", "v", "a"):
-            # The preferred alignment defaults to the ABI's.
-            settings[name, number or 0] = fields[:1], fields[-1:]
+            # The preferred alignment defaults to the ABI's, and 0 stands for one byte.
+            alignments = [each or 8 for each in fields[:2]]
+            settings[name, number or 0] = alignments[:1], alignments[-1:]
         elif name.startswith("p"):
             size, abi, preferred, index = (*fields, None, None, None, None)[:4]
-            settings["p", number or 0] = name, size, abi, preferred or abi, index or size
+            sizes = size, abi, preferred or abi, index or size
+            settings["p", number or 0] = set(name), space_name, sizes
         elif name == "ni":
-            settings.update({("ni", int(space)): True for space in fields if release >= 20})
-        elif name != "s":
+            settings.update({("ni", space): True for space in fields if release >= 20})
+        elif name in ("m", "n"):
             settings[name, 0] = number, fields
+        elif name != "s":
+            settings[name, 0] = number
     return settings

@@ -10,8 +10,30 @@ from iroracle_grammar.triple import parse_triple
 
 _ARM = re.compile(r"(?:arm|thumb)(eb)?(v\d[\w.]*?)?(eb)?")
 _ARM_FAMILY = ("arm", "aarch64")
-_OBJECT_FORMAT = re.compile(r"(xcoff|coff|elf|goff|macho|wasm|spirv)\Z")
-_APPLE_SYSTEMS = ("darwin", "macos", "ios", "tvos", "watchos", "driverkit", "xros")
+# The first release that reads each format at the end of a triple. `xcoff` must precede `coff`.
+_FORMATS = {"xcoff": 11, "coff": 11, "elf": 11, "goff": 12, "macho": 11, "wasm": 11, "spirv": 15}
+_APPLE = "darwin|macos|ios|tvos|watchos|driverkit|xros"
+_DESKTOP = "|i386|x86_64|aarch64(?!_be).*|arm(?!.*eb).*"
+_USUAL_FORMATS = (
+    # The architectures, the systems, the first release, and the format. Any other triple is ELF.
+    (_DESKTOP, _APPLE, 11, "macho"),
+    (_DESKTOP, "bridgeos", 21, "macho"),
+    (_DESKTOP, "win32|uefi", 11, "coff"),
+    ("mipsel|mipsisa32r6el", "win32", 20, "coff"),
+    ("powerpc(spe|64)?", "aix", 11, "xcoff"),
+    ("powerpc(spe|64)?", _APPLE, 18, "macho"),
+    ("powerpc(spe|64)?", "bridgeos", 21, "macho"),
+    ("s390x", "zos", 12, "goff"),
+    ("wasm.*", ".*", 11, "wasm"),
+    ("spirv.*", ".*", 14, "spirv"),
+    ("dxil.*", ".*", 15, "dxcontainer"),
+)
+_MIPS_ENVIRONMENTS = (
+    # What a MIPS architecture implies when it is the whole triple.
+    ("mipsn32.*", "gnuabin32"),
+    ("mips(isa)?64.*", "gnuabi64"),
+    ("mipsisa32.*|mips(r6)?(el)?", "gnu"),
+)
 
 
 class Meaning(NamedTuple):
@@ -44,13 +66,15 @@ def meaning(text: str, release: int) -> Meaning:
     triple = parse_triple(text)
     architecture = _architecture(triple.architecture, release)
     system = _by_prefix("system", triple.system, release)
-    stated_format = _OBJECT_FORMAT.search(triple.environment)
+    implied = (name for pattern, name in _MIPS_ENVIRONMENTS if re.fullmatch(pattern, text))
+    environment = triple.environment if "-" in text else next(implied, "")
+    stated = (f for f, since in _FORMATS.items() if release >= since and environment.endswith(f))
     return Meaning(
         architecture,
         known_names("vendor", release).get(triple.vendor, ""),
         system,
-        _by_prefix("environment", triple.environment, release),
-        stated_format[0] if stated_format else _usual_format(architecture, system),
+        _by_prefix("environment", environment, release),
+        next(stated, None) or _usual_format(architecture, system, release),
     )
 
 
@@ -84,14 +108,9 @@ def _prefix(part: str, name: str, release: int) -> str:
     return max(filter(name.startswith, known_names(part, release)), key=len, default="")
 
 
-def _usual_format(architecture: str, system: str) -> str:
-    if architecture.startswith("wasm"):
-        return "wasm"
-    if architecture.startswith("powerpc") and system == "aix":
-        return "xcoff"
-    if architecture.startswith((*_ARM_FAMILY, "i386", "x86_64")) or not architecture:
-        if system in _APPLE_SYSTEMS:
-            return "macho"
-        if system in ("win32", "uefi"):
-            return "coff"
+def _usual_format(architecture: str, system: str, release: int) -> str:
+    for architectures, systems, first_release, name in _USUAL_FORMATS:
+        is_meant = re.fullmatch(architectures, architecture) and re.fullmatch(systems, system)
+        if is_meant and release >= first_release:
+            return name
     return "elf"

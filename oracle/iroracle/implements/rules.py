@@ -2,20 +2,19 @@
 
 import re
 from collections.abc import Container, Mapping, Sequence
-from functools import partial
 
 from iroracle.implements import PROPOSAL, points, signatures
 from iroracle.implements.linking import Linked
 from iroracle.implements.model import Entity, shown
 from iroracle.implements.points import Use
-from iroracle.rule import Complaint, rule
+from iroracle.rule import Complaint, Rules
 from iroracle.sources import langref, review
 from iroracle_grammar.statements import Statement
 from iroracle_grammar.strings import quote
 
 REVIEW = review("D98516")
 LINKAGE = langref("linkage-types")
-proposed = partial(rule, source=REVIEW, proposal=PROPOSAL)
+proposed = Rules(source=REVIEW, proposal=PROPOSAL)
 _KEEP_IT = "make it external or weak, or list it in @llvm.compiler.used"
 _FOR_INTRINSICS = re.compile(r"(?<![-\w$.%@!])(?:immarg|elementtype|speculatable)(?![-\w$.:])")
 

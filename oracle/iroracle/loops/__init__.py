@@ -7,7 +7,8 @@ from iroracle_grammar.module import Module
 
 def check(module: Module, dialect: Dialect) -> Findings | None:
     """This area's part of `verify`."""
-    if not any(kind in module.index.masked for kind in ("!llvm.loop", "!llvm.access.group")):
+    is_attached = any(kind in module.index.masked for kind in ("!llvm.loop", "!llvm.access.group"))
+    if not (is_attached or '"llvm.loop.' in module.index.text):
         return None
     # Imported late, so that a module without loop metadata does not pay for it.
     from iroracle.loops.nests import LoopModule

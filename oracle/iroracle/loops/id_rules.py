@@ -13,6 +13,8 @@ from iroracle.loops.vocabulary import LANGREF_ONLY, advice_on
 from iroracle.rule import Asserts, Complaint, Crashes, Erratic, quirk, rule, verifying, when_broken
 from iroracle.sources import implementation, langref, pull_request
 from iroracle_grammar.attachments import Placed, PlacedNode
+from iroracle_grammar.functions import Function
+from iroracle_grammar.locations import subprogram_of
 
 ACCESS_GROUP = langref("llvm-access-group-metadata")
 GROUPS_VERIFIED_SINCE = 15
@@ -44,6 +46,27 @@ def empty_id_crashes(id: PlacedNode, context: Context) -> None:
     empty loop ID."""
     if not (id.kind or id.operands or context.keeps_debug_info):
         raise Erratic("loading reads the first operand of an empty loop ID")
+
+
+@rule(
+    "loops.id.location",
+    on=points.id_in_function,
+    source=implementation("IR/Verifier.cpp"),
+    warning="ignoring invalid debug info",
+)
+def is_located_here(id: PlacedNode, function: Function, context: Context) -> Complaint | None:
+    """In a function with debug info, each location in a loop ID lies in that function, or was
+    inlined into it. Otherwise all the module's debug info is dropped, with a warning."""
+    own = next(context.module.nodes.attached("dbg", *function.header), None)
+    if not own or id.kind or not context.keeps_debug_info:
+        return None
+    nodes = (each for each in id.operands[1:] if isinstance(each, PlacedNode))
+    if all(subprogram_of(each) is own.node for each in nodes if each.kind == "DILocation"):
+        return None
+    return Complaint(
+        f"ignoring invalid debug info in {id.file}\n"
+        f"a location in this loop ID points at another subprogram than that of @{function.name}"
+    )
 
 
 @rule("loops.id.attribute", on=points.each_operand, source=LOOP)

@@ -77,18 +77,23 @@ class LoopModule:
     """Whatever is attached as `!llvm.loop`, once each."""
     strays: list[Stray]
     access_groups: list[PlacedNode]
-    """Whatever is attached as `!llvm.access.group`, once each."""
+    """Whatever an instruction has as `!llvm.access.group`, once each."""
+    ids_by_function: list[tuple[Function, PlacedNode]]
 
     @classmethod
     def read(cls, module: Module, *, only_hinted: bool = False) -> LoopModule:
         """With `only_hinted`, a function without loop metadata is not looked into."""
         nodes = module.nodes
-        groups = list(dict.fromkeys(each.node for each in nodes.attached("llvm.access.group")))
-        read = cls(module, Setting.read(module), [], [], [], groups)
-        for function in module.functions:
-            attached = list(nodes.attached("llvm.loop", *function.span))
-            if function.is_definition and (attached or not only_hinted):
+        read = cls(module, Setting.read(module), [], [], [], [], [])
+        for function in (each for each in module.functions if each.is_definition):
+            # What is attached to the function itself means nothing to loops.
+            body = function.header.end, function.end
+            read.access_groups += [each.node for each in nodes.attached("llvm.access.group", *body)]
+            attached = list(nodes.attached("llvm.loop", *body))
+            read.ids_by_function += dict.fromkeys((function, each.node) for each in attached)
+            if attached or not only_hinted:
                 read._add(function, attached)
+        read.access_groups = list(dict.fromkeys(read.access_groups))
         read.ids = list(dict.fromkeys(read.ids))
         return read
 

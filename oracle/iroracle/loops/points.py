@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from iroracle.loops.tree import Tree
     from iroracle.rule import Complaint
     from iroracle_grammar.attachments import Placed, PlacedNode
+    from iroracle_grammar.functions import Function
 
 _AREA = "loops"
 
@@ -23,6 +24,8 @@ _AREA = "loops"
 
 each_id: Point[[PlacedNode, Context], Complaint] = Point(_AREA, stops=True)
 """Whatever is attached as `!llvm.loop`."""
+id_in_function: Point[[PlacedNode, Function, Context], Complaint] = Point(_AREA)
+"""The same, once for each function that has it."""
 each_operand: Point[[Placed, Holder], Complaint] = Point(_AREA)
 attribute_name: Point[[Attribute, Context], Complaint] = Point(_AREA)
 attribute_operands: Point[[Attribute, Context], Complaint] = Point(_AREA, stops=True)

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 
 from iroracle.dialect import Dialect
-from iroracle.loops import pipeline_rules
+from iroracle.loops import pipeline_rules, points
 from iroracle.loops.model import Choices
 from iroracle.loops.nests import LoopModule
 from iroracle.loops.planner import Planner
@@ -100,7 +100,7 @@ def predict(
             run.place = loop.place
             names = pipeline_rules.PARTICIPLES
             forced = [name for name in names if still_forced(run, name, loop.attributes)]
-            run.ask(pipeline_rules.one_at_a_time, forced)
+            run.ask(points.forced_together, forced)
     ending = verifier.ending
     if ending == "ok" and not all(each.ends for each in planners):
         ending = "crash"

@@ -9,6 +9,7 @@ from iroracle.loops import points
 from iroracle.loops.context import Context, Holder
 from iroracle.loops.interchange import check_requests
 from iroracle.loops.model import Attribute, Attributes, is_loop_id
+from iroracle.loops.named_nodes import NamedNodes
 from iroracle.loops.nests import LoopModule
 from iroracle.loops.vocabulary import (
     PREFIX,
@@ -65,6 +66,8 @@ class Verifier:
                 lists = [(id, "a loop ID")]
                 for node, name in lists:
                     lists += self._check_list(node, name)
+        for function, id in self._loops.ids_by_function:
+            self._check_at(id, points.id_in_function, id, function, context)
         self._check_named_nodes()
         for stray in self._loops.strays:
             self._check_at(stray.place, points.each_stray, stray, context)
@@ -73,7 +76,8 @@ class Verifier:
                 self._check_at(loop.place, points.each_loop, loop, context)
         for attached in self._loops.access_groups:
             self._check_at(attached, points.each_group, attached, context)
-        if self.ending == "ok" and any(each.rule.recognised_by for each in run.reports):
+        said = {each.rule.severity for each in run.reports if each.rule.recognised_by}
+        if self.ending == "ok" and "error" in said:
             self.ending = "error"
 
     def _check_at(
@@ -107,15 +111,12 @@ class Verifier:
         return followups
 
     def _check_named_nodes(self) -> None:
-        pending = [each for each in self._loops.ids if not each.kind]
-        seen = set(pending)
-        for node in pending:
-            if node.operands and isinstance(node.operands[0], str):
-                self._check_at(node, points.named_node(node.operands[0]), node)
-            for each in node.operands:
-                if isinstance(each, PlacedNode) and not each.kind and each not in seen:
-                    seen.add(each)
-                    pending.append(each)
+        nodes, reports = NamedNodes(self._loops.module), self.run.reports
+        for name, node in nodes.named(self.run.covers(points.named_node)):
+            reported = len(reports)
+            # Few nodes are at fault, and finding those in use means reading all the metadata.
+            if not (self._check_at(node, points.named_node(name), node) or nodes.is_used(node)):
+                del reports[reported:]
 
 
 def verify_loops(loops: LoopModule, dialect: Dialect) -> Verifier:

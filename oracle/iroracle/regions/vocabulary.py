@@ -1,16 +1,15 @@
 """The names of the markers, and what the names of directives and qualifiers mean."""
 
 import re
-from functools import partial
 from typing import Literal
 
 from iroracle.regions import PROPOSAL
-from iroracle.rule import rule
+from iroracle.rule import Rules
 
 THREAD = "https://lists.llvm.org/pipermail/llvm-dev/2017-January/thread.html"
 """The month's index. The thread is "[RFC] IR-level Region Annotations"."""
-proposed = partial(rule, source=THREAD, proposal=PROPOSAL)
-enforced = partial(rule, proposal=PROPOSAL)
+proposed = Rules(source=THREAD, proposal=PROPOSAL)
+enforced = Rules(proposal=PROPOSAL)
 """For the rules that every real verifier of those releases has, on which the token form relies."""
 
 Role = Literal["entry", "exit", "directive", "qual", "opnd", "opndlist", "unknown"]

@@ -21,12 +21,37 @@ _TRIPLES = (
     ("x86_64-w64-windows-gnu", "x86_64-pc-windows-gnu", "x86_64-pc-windows-msvc"),
     ("i686-pc-windows-msvc", "i386-pc-windows-msvc-coff", "i686-pc-windows-msvc-elf"),
     ("amdgcn-amd-amdhsa", "amdgcn-amd-amdpal"),
+    ("spirv64-unknown-unknown", "spirv64-unknown-unknown-spirv", "spirv64-unknown-unknown-elf"),
+    ("s390x-ibm-zos", "s390x-ibm-zos-goff"),
+    ("dxil-pc-shadermodel6.3", "dxil-pc-shadermodel6.3-elf"),
+    ("mipsel-pc-windows-msvc", "mipsel-pc-windows-msvc-coff"),
+    ("powerpc-unknown-darwin", "powerpc-unknown-darwin-macho"),
+    ("armeb-pc-windows", "armeb-pc-windows-elf"),
+    ("mips64", "mips64-unknown-unknown-gnuabi64"),
 )
 _LAYOUTS = (
     ("", "e", "E"),
     ("e-i64:64-n32", "e-n32-i64:64:64", "e-i64:32-n32", "e-i64:64-n32:64"),
     ("e", "e-p:64:64:64", "e-p:32:32", "e-m:e", "e-S128", "e-ni:1"),
 )
+# For each rule, layouts on either side of it. Most are judged differently by some release.
+_ONE_LAYOUT = {
+    "separators": "-e e--E e: p::64 n8:",
+    "specifier": "s0:64:64 G1",
+    "form": "e:1 m mx:e p:64 a ni i32:32:32:32",
+    "mangling": "m:l m:a m:ee",
+    "function-pointer": "Fn32 F8",
+    "number": "i:32 i32:x Fi",
+    "whole-bytes": "p:63:64 i32:4",
+    "address-space": "p16777215:64:64 A16777216 ni:0 ni:16777216",
+    "size": "i0:32 i16777216:32 a64:64 n0 p:64:64:64:0",
+    "alignment": "p:64:24 i32:0 a:0:64 i32:65536 i32:32:48 S0 S24",
+    "byte-alignment": "i8:16 i8:8:32",
+    "preferred-alignment": "p:64:64:32 a:64:32",
+    "index-size": "p:64:64:64:32 p:32:32:32:64",
+    "pointer-properties": "pue1:64:64 px:64:64",
+    "address-space-name": "p1(a):64:64 p1(A):64:64",
+}
 
 
 def cases() -> Iterator[Case]:
@@ -41,6 +66,12 @@ def cases() -> Iterator[Case]:
             modules = [f'target {what} = "{text}"\n' for text in texts]
             yield generated(f"flags/{what}/{name}", "link", modules, rule)
     yield from _libdevice()
+    for rule, layouts in _ONE_LAYOUT.items():
+        for layout in layouts.split():
+            module = f'target datalayout = "{layout}"\n'
+            yield generated(
+                f"flags/layout/{rule}/{layout}", "verify", [module], f"flags.layout.{rule}"
+            )
 
 
 def _libdevice() -> Iterator[Case]:
