@@ -3,6 +3,6 @@
 The names exported here are the public API. Everything else may change between releases.
 """
 
-from iroracle_builds.api import read
+from iroracle_builds.api import explain, read
 
-__all__ = ["read"]
+__all__ = ["explain", "read"]

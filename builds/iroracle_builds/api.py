@@ -5,9 +5,13 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Iterable
+from typing import TYPE_CHECKING
 
 from iroracle import Source
 from iroracle.dialect import DEFAULT_RELEASE, Dialect
+
+if TYPE_CHECKING:
+    from iroracle_builds.explaining.explanation import Explanation
 
 StrPath = str | os.PathLike[str]
 
@@ -23,12 +27,51 @@ def read(files: StrPath | Iterable[StrPath], *, llvm: int = DEFAULT_RELEASE) -> 
     from iroracle_builds.reading.modules import read_modules
 
     words, release = _words(files, "read"), Dialect(release=llvm).release
+    if any("\n" in each and not os.path.lexists(each) for each in words):
+        raise ValueError("read takes paths; pass the text of a module to iroracle.verify or link")
     notes: list[str] = []
     found = read_modules(words, notes.append, whole_for=release)
     sources = [Source(each.origin.name, each.text("verify", release)) for each in found]
     for note in notes:
         warnings.warn(note, stacklevel=2)
     return sources
+
+
+def explain(
+    link: StrPath | Iterable[StrPath],
+    *,
+    linker: str | None = None,
+    llvm: int | None = None,
+    proposals: Iterable[str] = (),
+    strict: bool = False,
+    require: Iterable[str] = (),
+    deep: bool | None = None,
+) -> Explanation:
+    """Say why a link fails or loses a flag, as the command `explain` does.
+
+    `link` is a link command, as one string or a list of words, or else the files of a link. Files
+    are linked as `linker`, such as "lld", would link them, or without it as llvm-link would. `llvm`
+    is the linker's release; by default the command's own linker is asked, and otherwise it is 22.
+
+    The result has `verdict`, `outcome`, `status` and `as_json()`, and prints as the command's text.
+    A missing or damaged input is reported there. Raises InputError if the command cannot be read,
+    or if its driver or linker cannot be asked.
+    """
+    from iroracle_builds.explaining.diagnosis import Question
+    from iroracle_builds.explaining.forms import LINKERS, explain_words
+
+    if linker not in (None, *LINKERS):
+        raise ValueError(f"unknown linker {linker!r}: choose from {', '.join(LINKERS)}")
+    words = _words(link, "explain")
+    dialect = Dialect(
+        release=llvm or DEFAULT_RELEASE, proposals=frozenset(_many(proposals)), strict=strict
+    )
+    question = Question(dialect, _many(require), deep=deep)
+    return explain_words(words, question, may_be_command=True, linker=linker, release=llvm)
+
+
+def _many(texts: Iterable[str]) -> list[str]:
+    return [texts] if isinstance(texts, str) else list(texts)
 
 
 def _words(files: StrPath | Iterable[StrPath], function: str) -> list[str]:
@@ -42,11 +85,6 @@ def _words(files: StrPath | Iterable[StrPath], function: str) -> list[str]:
                 f" {type(each).__name__}"
             )
         words.append(os.fsdecode(each))
-        if "\n" in words[-1] and not os.path.lexists(words[-1]):
-            raise ValueError(
-                f"{function} takes paths; pass the text of a module to iroracle.verify or"
-                " iroracle.link"
-            )
     if not words:
         raise ValueError(f"{function} needs at least one path")
     return words

@@ -124,7 +124,7 @@ def test_generated_modules_read_as_llvm_dis_prints_them(release, tmp_path):
     "forgotten", [7, 8, 14, 18], ids=["variable", "function", "alias", "ifunc"]
 )
 def test_it_notices_a_kind_of_global_that_is_not_counted(forgotten, tmp_path, monkeypatch):
-    monkeypatch.setattr(modules, "_GLOBALS", modules._GLOBALS - {forgotten})
+    monkeypatch.setattr(modules, "GLOBALS", modules.GLOBALS - {forgotten})
     try:
         ours, real = both_readings(22, 0, tmp_path)
     except (Damaged, InputError) as error:

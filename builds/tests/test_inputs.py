@@ -226,7 +226,11 @@ def test_response_files_may_be_a_linkers_command_line():
 
 @pytest.mark.parametrize(
     ("content", "cause"),
-    [(b"@r", "includes itself"), (b"'a", "No closing quotation"), ("a".encode("utf-16"), "UTF-16")],
+    [
+        (b"@r", "includes itself"),
+        (b"'a", "No closing quotation"),
+        ("a".encode("utf-16-le"), "UTF-16"),
+    ],
 )
 def test_a_bad_response_file(content, cause):
     Path("r").write_bytes(content)

@@ -41,7 +41,7 @@ def main() -> None:
     \b
     To qualify a toolchain:       iroracle conformance --toolchain /opt/my-llvm
     To see what a change breaks:  iroracle fuzz --toolchain 22 --toolchain build/
-    To mend an LTO link:          iroracle explain *.o *.a
+    To mend an LTO link:          iroracle explain -- LINK COMMAND
 
     Exit status: 0 all is well; 1 a rule is broken or something unexpected was found; 2 bad usage,
     an unreadable input or no such toolchain.

@@ -1,6 +1,6 @@
 """What is wrong with an input by itself, or changes as it is read."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from iroracle.flags.bitcode import producer_release
@@ -11,10 +11,12 @@ from iroracle.run import Report, Run
 from iroracle_builds.explaining.findings import Finding, Row, minority_first
 from iroracle_builds.explaining.inputs import Input
 from iroracle_builds.explaining.keys import about, behavior_name
+from iroracle_builds.explaining.remedies import listed
 from iroracle_builds.explaining.survey import Survey, having, rows
 from iroracle_builds.explaining.trials import in_any_order
 from iroracle_grammar.printer import inline
 
+_WITH_BOTH_POINTERS = 15
 _OWN_FAULT = (
     "No other input is involved: this is a bug in whatever wrote the file, and not a mismatch of"
     " options."
@@ -40,6 +42,9 @@ def invalid_inputs(survey: Survey, *, link_fails: bool) -> Iterator[Finding]:
             message=message,
             rows=(Row.of(inputs),),
             notes=(f"Behaviour 8 (Min) is new in LLVM {MIN_SINCE}." if is_too_new else _OWN_FAULT,),
+            fix=f"Link with LLVM {MIN_SINCE} or later."
+            if is_too_new
+            else f"Rebuild {_listed(inputs)} with another release of the compiler.",
         )
 
 
@@ -58,6 +63,7 @@ def dropped_debug_info(survey: Survey) -> Iterator[Finding]:
             key="Debug Info Version",
             message="it is not 3, so LLVM drops the debug info of these inputs",
             rows=(Row.of(dropping),),
+            fix=f"Rebuild {_listed(dropping)} with a current compiler.",
         )
 
 
@@ -73,7 +79,28 @@ def newer_producers(survey: Survey) -> Iterator[Finding]:
             severity="warning",
             message=f"LLVM {release} may be unable to read bitcode from a later release at all",
             rows=minority_first(Row.of(inputs, None, by) for by, inputs in newer.items()),
+            fix=f"Link with LLVM {max(producer_release(each) or 0 for each in newer)} or later.",
         )
+
+
+def mixed_pointers(survey: Survey) -> Iterator[Finding]:
+    """llvm-link 15 settles on the kind of pointer that it meets first. lld 15 always upgrades."""
+    kinds = [each for each in survey.inputs if each.origin.pointers]
+    opaque = [each for each in kinds if each.origin.pointers == "opaque"]
+    if survey.dialect.release == _WITH_BOTH_POINTERS and opaque and kinds[0] is not opaque[0]:
+        typed = [each for each in kinds if each.origin.pointers == "typed"]
+        yield Finding(
+            kind="incompatible",
+            severity="error",
+            rule="link.opaque-pointers",
+            message="llvm-link 15 cannot read opaque pointers after typed ones",
+            rows=minority_first([Row.of(typed, None, "typed"), Row.of(opaque, None, "opaque")]),
+            fix=f"Rebuild {_listed(typed)} with clang 15, or give llvm-link -opaque-pointers.",
+        )
+
+
+def _listed(inputs: Iterable[Input]) -> str:
+    return listed(each.name for each in inputs)
 
 
 def upgrades(survey: Survey) -> Iterator[Finding]:

@@ -6,6 +6,7 @@ from iroracle.flags.model import APPEND, APPEND_UNIQUE, ERROR, MAX, MIN, OVERRID
 from iroracle_builds.explaining.differences import differences, shortened
 from iroracle_builds.explaining.findings import Finding, Order
 from iroracle_builds.explaining.keys import about, behavior_name
+from iroracle_builds.explaining.remedies import to_agree, to_match, weight
 from iroracle_builds.explaining.survey import Group, Survey, having, names, rows
 from iroracle_builds.explaining.trials import (
     Trial,
@@ -102,6 +103,7 @@ class _Examination:
                 self._frontends(behaviors),
                 self._what_if() if fails and self._about.kind != "abi" else None,
             ),
+            fix=to_agree(self._key, having(self._groups)),
         )
 
     def _frontends(self, behaviors: set[int | None]) -> str | None:
@@ -150,6 +152,7 @@ class _Examination:
                 Order(tuple(names([group])[0] for group in trial.order), trial.result)
                 for trial in list(by_result.values())[:2]
             ),
+            fix=to_agree(self._key, self._groups),
         )
 
     def _lowering(self, trials: Sequence[Trial], highest: int) -> list[Trial]:
@@ -180,6 +183,7 @@ class _Examination:
             blamed=names(group for group in below if group.has_flags or counts_flagless),
             conditions=conditions(self._groups, holds),
             notes=(self._about.description(), self._about.remark),
+            fix=self._raising(below),
         )
 
     def _kept(self) -> Iterator[Finding]:
@@ -202,7 +206,12 @@ class _Examination:
                 self._about.remark,
                 self._about.frontends() if kept.behavior == OVERRIDE else None,
             ),
+            fix=self._raising(lacking),
         )
+
+    def _raising(self, lower: Sequence[Group]) -> str:
+        highest = max(having(self._groups), key=lambda group: (group.level, weight(group)))
+        return to_match(self._key, lower, highest)
 
     def _overridden(self) -> Iterator[Finding]:
         winner = self._given.flag
@@ -218,6 +227,7 @@ class _Examination:
                 rows=rows(self._key, having(self._groups)),
                 blamed=names(losers),
                 notes=(self._about.description(),),
+                fix=to_agree(self._key, having(self._groups)),
             )
 
     def _absent(self) -> Iterator[Finding]:
@@ -239,6 +249,7 @@ class _Examination:
                     self._about.frontends(),
                     self._truth_table(self._flags[0]),
                 ),
+                fix=f"If they must agree, r{self._raising(lacking)[1:]}",
             )
 
     def _truth_table(self, flag: Flag) -> str | None:

@@ -1,10 +1,11 @@
 """Everything that can be said of one link."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from iroracle.dialect import Dialect
-from iroracle.flags.model import MIN_SINCE, REQUIRE, Flag
+from iroracle.flags.model import MIN_SINCE
 from iroracle.flags.prediction import predict
 from iroracle.result import Findings, Result
 from iroracle_builds.explaining import by_input, requirements, targets, whole_link
@@ -13,8 +14,17 @@ from iroracle_builds.explaining.findings import Finding, Row
 from iroracle_builds.explaining.inputs import Input, check_code
 from iroracle_builds.explaining.links import Link, divide
 from iroracle_builds.explaining.survey import Survey
+from iroracle_builds.explaining.traps import traps
 
 _SEVERITIES = ("error", "warning", "note")
+
+
+class Question(NamedTuple):
+    dialect: Dialect
+    required: Sequence[str] = ()
+    behaviors: Mapping[str, int] | None = None
+    """Gives some keys another behaviour than the inputs have."""
+    deep: bool | None = None
 
 
 @dataclass(frozen=True)
@@ -23,39 +33,26 @@ class Diagnosis:
     result: Result
     """What llvm-link gives for the inputs in their order."""
     findings: Sequence[Finding]
-    releases: tuple[int, ...]
+    releases: tuple[int, ...] = ()
     """Those in which these flags link."""
-    older_releases: str | None
+    older_releases: str | None = None
     """What it would take to go further back."""
-    target_id: str | None
+    target_id: str | None = None
 
 
 def diagnose(
-    inputs: Sequence[Input],
-    dialect: Dialect,
-    *,
-    required: Sequence[str] = (),
-    behaviors: Mapping[str, int] | None = None,
+    inputs: Sequence[Input], dialect: Dialect, *, required: Sequence[str] = ()
 ) -> list[Diagnosis]:
-    """`behaviors` gives some keys another behaviour than the inputs have."""
-    if behaviors:
-        inputs = [_with_behaviors(each, behaviors) for each in inputs]
     return [_diagnose(link, dialect, required) for link in divide(inputs)]
 
 
-def _with_behaviors(input: Input, behaviors: Mapping[str, int]) -> Input:
-    def changed(flag: Flag) -> Flag:
-        if flag.key is None or flag.key not in behaviors or flag.behavior == REQUIRE:
-            return flag
-        return flag.restated(behaviors[flag.key], flag.key, flag.value)
-
-    flags = input.module.flags
-    return replace(input, module=input.module._replace(flags=flags and tuple(map(changed, flags))))
+def by_severity(findings: Iterable[Finding]) -> list[Finding]:
+    return sorted(findings, key=lambda e: (_SEVERITIES.index(e.severity), e.effect != "fails"))
 
 
 def _diagnose(link: Link, dialect: Dialect, required: Sequence[str]) -> Diagnosis:
     survey = Survey(link.inputs, dialect)
-    modules = whole_link.gathered([each.module for each in link.inputs])
+    modules = [each.module for each in link.inputs]
     flags, of_code = predict("link", modules, dialect), check_code(link.inputs, dialect)
     result = Result(flags)
     findings = [
@@ -67,18 +64,21 @@ def _diagnose(link: Link, dialect: Dialect, required: Sequence[str]) -> Diagnosi
         *by_input.dropped_debug_info(survey),
         *by_input.newer_producers(survey),
         *by_input.upgrades(survey),
+        # The exit status of this form is promised.
+        *(replace(each, severity="warning") for each in traps(survey)),
     ]
     if not any(
         each.kind in ("conflict", "invalid") and each.severity == "error" for each in findings
     ):
-        findings += _unexplained(result)
-    findings += [each for found in of_code for each in _about_code(found)]
+        findings += unexplained(result)
+    findings += about_code(of_code)
+    if pointers := list(by_input.mixed_pointers(survey)):
+        findings, of_code = [*findings, *pointers], [*of_code, Findings("error", (), ())]
     if link.without_code:
         message = f"some bundles have no code for {link.target}"
         rows = (Row(None, None, None, link.without_code),)
         findings.append(Finding(kind="other", severity="warning", message=message, rows=rows))
     findings += [each for text in required for each in requirements.unmet_by_inputs(text, survey)]
-    findings.sort(key=lambda each: _SEVERITIES.index(each.severity))
 
     distinct = whole_link.distinct(modules)
     target_id = targets.joined(id for each in link.inputs for id in targets.ids_of(each))
@@ -87,14 +87,14 @@ def _diagnose(link: Link, dialect: Dialect, required: Sequence[str]) -> Diagnosi
     return Diagnosis(
         link,
         Result(flags, *of_code),
-        findings,
+        by_severity(findings),
         releases,
         whole_link.without_min(distinct, dialect) if needs_min else None,
         targets.spelt(target_id) if target_id and any(target_id) else None,
     )
 
 
-def _unexplained(result: Result) -> Iterator[Finding]:
+def unexplained(result: Result) -> Iterator[Finding]:
     """A failure that takes several keys, or that is LLVM's own, comes in the oracle's words."""
     for each in result.diagnostics if result.outcome != "ok" else ():
         if each.severity != "warning":
@@ -108,9 +108,9 @@ def _unexplained(result: Result) -> Iterator[Finding]:
             )
 
 
-def _about_code(found: Findings) -> Iterator[Finding]:
+def about_code(of_code: Sequence[Findings]) -> Iterator[Finding]:
     """A note is a warning here: it is a difference that the linker overlooks."""
-    for each in found.diagnostics:
+    for each in (each for found in of_code for each in found.diagnostics):
         if not each.message.startswith("the other side"):
             is_cause = each.severity == "error" or each.message.startswith("the result is")
             is_aside = each.message.startswith("deviation ")

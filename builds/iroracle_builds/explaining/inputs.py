@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from iroracle.areas import link_findings, matters_to_link
 from iroracle.dialect import DEFAULT_RELEASE, Dialect
-from iroracle.flags.model import Flag, FlagModule
+from iroracle.flags.model import REQUIRE, Flag, FlagModule
 from iroracle.flags.triples import meaning
 from iroracle.result import Findings
 from iroracle.target_id.attributes import ids_in
@@ -82,6 +82,16 @@ def _moved(input: Input, origin: Origin) -> Input:
         data_layout=old.data_layout._replace(file=name, line=None),
     )
     return Input(origin, module, input.target_ids)
+
+
+def with_behaviors(input: Input, behaviors: Mapping[str, int]) -> Input:
+    def changed(flag: Flag) -> Flag:
+        if flag.key is None or flag.key not in behaviors or flag.behavior == REQUIRE:
+            return flag
+        return flag.restated(behaviors[flag.key], flag.key, flag.value)
+
+    flags = input.module.flags
+    return replace(input, module=input.module._replace(flags=flags and tuple(map(changed, flags))))
 
 
 def check_code(inputs: Sequence[Input], dialect: Dialect) -> list[Findings]:

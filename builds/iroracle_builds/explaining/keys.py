@@ -25,6 +25,7 @@ class Key:
     kind: Literal["abi", "hardening"] | None = None
     clang: str | None = None
     rustc: str | None = None
+    takes_value: bool = False
     remark: str | None = None
     values: Mapping[str, Sequence[str]] = field(default_factory=dict)
     behaviors: Sequence[str] = ()
@@ -34,6 +35,12 @@ class Key:
         """The value's meaning, and then the option for just that value, as far as known."""
         is_small = isinstance(value, Int) and value.width <= 64
         return self.values.get(str(value.bits), ()) if is_small and isinstance(value, Int) else ()
+
+    def option_for(self, value: Metadata) -> str | None:
+        """clang's option for just this value, if it is known."""
+        if self.takes_value and isinstance(value, str | Int):
+            return f"{self.clang}={value if isinstance(value, str) else value.signed}"
+        return next(iter(self.words(value)[1:]), None)
 
     def description(self) -> str | None:
         options = [f"{by} {option}" for by, option in self._options() if option]

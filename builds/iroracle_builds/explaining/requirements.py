@@ -7,8 +7,9 @@ from iroracle.flags.model import MIN, REQUIRE, Flag
 from iroracle_builds.explaining.findings import Finding, Row
 from iroracle_builds.explaining.inputs import Input
 from iroracle_builds.explaining.keys import about
+from iroracle_builds.explaining.remedies import listed, to_match
 from iroracle_builds.explaining.survey import Group, Survey, having, names, rows
-from iroracle_builds.explaining.trials import as_given
+from iroracle_builds.explaining.trials import as_given, flag_of
 from iroracle_grammar.printer import inline
 from iroracle_grammar.values import Int, Metadata, Node
 
@@ -39,7 +40,15 @@ def unmet_requires(survey: Survey) -> Iterator[Finding]:
             + (f"makes it {inline(merged.value)}" if merged else "lacks it"),
             rows=(Row.of(inputs, inline(value), behavior="Require"), *rows(key, groups)),
             notes=(about(key).description(),),
+            fix=_to_meet(key, groups, value, inputs),
         )
+
+
+def _to_meet(key: str, groups: list[Group], value: Metadata, requiring: list[Input]) -> str:
+    if odd := [group for group in groups if group.flag and group.flag.value != value]:
+        return to_match(key, odd, Group(flag_of(REQUIRE, key, value), True, requiring))
+    files = listed(each.name for each in requiring)
+    return f"Add the input that sets {key}, or rebuild {files} so that it is not required."
 
 
 def unmet_by_inputs(requirement: str, survey: Survey) -> Iterator[Finding]:
@@ -55,6 +64,7 @@ def unmet_by_inputs(requirement: str, survey: Survey) -> Iterator[Finding]:
     if len(met) == len(survey.inputs):
         return
     groups = survey.groups(key)
+    failing = names([Group(None, True, [each for each in survey.inputs if each not in met])])
     close = [] if having(groups) else difflib.get_close_matches(key, survey.keys, n=1)
     yield Finding(
         kind="required",
@@ -62,8 +72,11 @@ def unmet_by_inputs(requirement: str, survey: Survey) -> Iterator[Finding]:
         key=key,
         message=f"--require {requirement} is not met by {_count(len(survey.inputs) - len(met))}",
         rows=rows(key, groups),
-        blamed=names([Group(None, True, [each for each in survey.inputs if each not in met])]),
+        blamed=failing,
         notes=(about(key).description(), *(f"Did you mean '{each}'?" for each in close)),
+        fix=f"Rebuild {listed(failing)} with {about(key).clang or 'the option that sets it'}"
+        + f", so that it is {value}" * bool(is_given)
+        + ".",
     )
 
 

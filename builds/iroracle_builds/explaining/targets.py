@@ -7,7 +7,8 @@ from iroracle.flags.prediction import predict
 from iroracle.target_id.attributes import FLAG_KEYS, id_of_flags, is_amdgpu
 from iroracle.target_id.processors import primary_name, split_triple
 from iroracle_builds.explaining.findings import Finding, Row, minority_first
-from iroracle_builds.explaining.inputs import Input
+from iroracle_builds.explaining.inputs import Input, architecture
+from iroracle_builds.explaining.remedies import listed
 from iroracle_builds.explaining.survey import Survey, names
 from iroracle_grammar.target_id import Feature, TargetId, parse_target_id
 
@@ -24,20 +25,29 @@ def different_targets(survey: Survey) -> Iterator[Finding]:
     modules = [inputs[0].module for inputs in alike.values()]
     bare = [FlagModule(each.file, None, each.triple, each.data_layout) for each in modules]
     rules = {report.rule.id for report in predict("link", bare, survey.dialect).run.reports}
-    # Different triples have different layouts, which is no further news.
+    # Other architectures have other layouts, which is no further news.
+    if "flags.link.triple" in rules and len({architecture(each[0]) for each in alike.values()}) > 1:
+        rules.discard("flags.link.data-layout")
     for rule, part, what in (("triple", 0, "triples"), ("data-layout", 1, "data layouts")):
         if f"flags.link.{rule}" in rules:
             by_text: dict[str, list[Input]] = {}
             for target, inputs in alike.items():
                 by_text.setdefault(target[part], []).extend(inputs)
+            rows = minority_first(Row.of(them, None, t or "none") for t, them in by_text.items())
+            usual, odd = rows[-1], listed(name for row in rows[:-1] for name in row.inputs)
+            how = (
+                f"the target and compiler of {usual.inputs[0]}"
+                if part
+                else f"--target={usual.meaning}"
+            )
             yield Finding(
                 kind="other",
                 severity="warning",
                 rule=f"flags.link.{rule}",
                 message=f"the inputs have different {what}",
-                rows=minority_first(Row.of(them, None, t or "none") for t, them in by_text.items()),
+                rows=rows,
+                fix=f"Rebuild {odd} with {how}.",
             )
-            return
 
 
 def stated_id(target: str) -> TargetId:
@@ -78,6 +88,10 @@ def target_id_conflicts(survey: Survey) -> Iterator[Finding]:
         for id in ids_of(each):
             by_id.setdefault(id, []).append(each)
     if not joined(by_id):
+        usual = max(by_id, key=lambda id: (len(by_id[id]), id))
+        odd = [
+            each.name for id, inputs in by_id.items() if not joined([id, usual]) for each in inputs
+        ]
         yield Finding(
             kind="conflict",
             severity="error",
@@ -87,6 +101,7 @@ def target_id_conflicts(survey: Survey) -> Iterator[Finding]:
             rows=minority_first(Row.of(inputs, spelt(id)) for id, inputs in by_id.items()),
             conditions=("archive-member",) if _needs_members(by_id) else (),
             notes=(_SILENT,),
+            fix=f"Rebuild {listed(odd)} with --offload-arch={usual}." if odd else None,
         )
     for key in FLAG_KEYS.keys() & survey.flags.keys():
         flagged = ((group, group.flag) for group in survey.groups(key) if group.flag)

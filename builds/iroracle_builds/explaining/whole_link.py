@@ -4,46 +4,12 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from iroracle.dialect import RELEASES, Dialect
-from iroracle.flags.model import APPEND, MAX, MIN, MIN_SINCE, REQUIRE, FlagModule
+from iroracle.flags.model import MAX, MIN, MIN_SINCE, FlagModule
 from iroracle.flags.prediction import FlagFacts, predict
 from iroracle.prediction import Prediction
 from iroracle_builds.explaining.survey import likeness
 from iroracle_builds.explaining.trials import flag_of
-from iroracle_grammar.values import Metadata, Node, node
-
-
-def gathered(modules: Sequence[FlagModule]) -> Sequence[FlagModule]:
-    """The same link, with each Append list after the first moved into the second.
-
-    Appending copies the list so far, so a `CG Profile` in each input would take quadratic time.
-    """
-    places: dict[str | None, list[tuple[int, int]]] = {}
-    entries: dict[str | None, list[Metadata]] = {}
-    others: set[Metadata] = set()
-    for number, module in enumerate(modules):
-        for position, flag in enumerate(module.flags or ()):
-            value = flag.value
-            is_list = isinstance(value, Node) and not (value.kind or value.distinct)
-            if flag.behavior == APPEND and is_list and isinstance(value, Node):
-                if flag.key in places:
-                    entries.setdefault(flag.key, []).extend(value.operands)
-                    if places[flag.key][-1][0] == number:
-                        others.add(flag.key)
-                places.setdefault(flag.key, []).append((number, position))
-            elif flag.behavior == REQUIRE and isinstance(value, Node):
-                others.update(value.operands[:1])
-            else:
-                others.add(flag.key)
-    flags = [dict(enumerate(module.flags or ())) for module in modules]
-    for key in entries.keys() - others:
-        _, (number, position), *rest = places[key]
-        flags[number][position] = flags[number][position].with_value(node(entries[key]))
-        for number, position in rest:
-            del flags[number][position]
-    return [
-        module._replace(flags=tuple(kept.values())) if module.flags and entries else module
-        for module, kept in zip(modules, flags, strict=True)
-    ]
+from iroracle_grammar.values import Metadata
 
 
 def distinct(modules: Sequence[FlagModule]) -> list[FlagModule]:

@@ -1,17 +1,16 @@
 """From the words of a command line to files: folders and `@response` files are expanded."""
 
 import os
-import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from iroracle import InputError
+from iroracle_builds.linking.options import gnu_options
 from iroracle_builds.reading.origin import Skipped, unreadable
+from iroracle_builds.reading.words import with_response_files
 
-_TAKE_AN_OPERAND = frozenset(
-    "-o -m -z -e -h -u -T -L -l -soname -rpath -rpath-link -plugin -dynamic-linker -mllvm -arch"  # noqa: SIM905
-    " -framework -target -Map --version-script --dynamic-list --script --sysroot".split()
-)
+_OPERANDS_OF_DRIVERS = ("-arch", "-framework", "-target")
 
 
 class File(NamedTuple):
@@ -20,10 +19,10 @@ class File(NamedTuple):
     """It did not just turn up in a folder."""
 
 
-def expand(words: Iterable[str], within: tuple[Path, ...] = ()) -> Iterator[File | Skipped]:
+def expand(words: Iterable[str]) -> Iterator[File | Skipped]:
     for word in words:
         if word.startswith("@") and not os.path.lexists(word):
-            yield from _response_file(word[1:], within)
+            yield from _response_file(word)
         elif word != "-" and os.path.isdir(word):  # noqa: PTH112 - Path("") is a folder
             yield from _folder(word)
         else:
@@ -47,35 +46,30 @@ def _folder(folder: str) -> Iterator[File | Skipped]:
             yield Skipped(entry.path, "not a regular file")
 
 
-def _response_file(name: str, within: tuple[Path, ...]) -> Iterator[File | Skipped]:
-    """Its words are quoted as for a shell. They may be a linker's whole command line."""
+def _response_file(word: str) -> Iterator[File | Skipped]:
+    """Its words may be a linker's whole command line."""
     try:
-        path = Path(name).resolve()
-        if path in within:
-            raise ValueError("it includes itself")
-        words = shlex.split(Path(name).read_text("utf-8-sig", "surrogateescape"))
-        if any("\0" in word for word in words):
-            raise ValueError("it is binary, or UTF-16 rather than UTF-8")
-    except (OSError, ValueError, RuntimeError) as error:
-        yield unreadable(f"@{name}", error)
+        words = list(with_response_files([word], Path()))
+    except InputError as error:
+        yield Skipped(error.file, error.cause, is_fault=True)
         return
-    joined = list(_joined(iter(words)))
-    folders = [word[2:].strip() for word in joined if word.startswith("-L")]
-    options = []
-    for word in joined:
-        if word.startswith("-l"):
-            yield _library(word[2:].strip(), folders)
-        elif word.startswith("-"):
-            options.append(word)
+    options = list(gnu_options(_joined(iter(words))))
+    folders = [each.value for each in options if each.name in ("L", "library-path")]
+    ignored = []
+    for name, value, text, _ in options:
+        if name in ("l", "library"):
+            yield _library(value, folders)
+        elif name:
+            ignored.append(text)
         else:
-            yield from expand([word], (*within, path))
-    if options:
-        yield Skipped(f"@{name}", f"its options are ignored: {' '.join(options)}")
+            yield from expand([value])
+    if ignored:
+        yield Skipped(word, f"its options are ignored: {' '.join(ignored)}")
 
 
 def _joined(words: Iterator[str]) -> Iterator[str]:
     for word in words:
-        yield f"{word} {next(words, '')}" if word in _TAKE_AN_OPERAND else word
+        yield f"{word} {next(words, '')}" if word in _OPERANDS_OF_DRIVERS else word
 
 
 def _library(name: str, folders: list[str]) -> File | Skipped:

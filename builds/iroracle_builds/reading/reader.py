@@ -1,7 +1,9 @@
 """Reads every module that some arguments name."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import closing
+from itertools import chain
 
 import iroracle
 from iroracle.flags.bitcode import producer_release
@@ -14,10 +16,11 @@ from iroracle_builds.reading.bitcode.modules import (
     contents,
     split,
 )
+from iroracle_builds.reading.bitcode.symbol_table import triple_and_symbols
 from iroracle_builds.reading.errors import Damaged
 from iroracle_builds.reading.found import Found
 from iroracle_builds.reading.library import EMBEDDED_RELEASE, Library
-from iroracle_builds.reading.origin import Skipped
+from iroracle_builds.reading.origin import Origin, Skipped
 from iroracle_builds.reading.unpack import Blob, Item, unpack, unpack_blobs
 from iroracle_builds.reading.whole_text import with_flags_as_written, without_added_elementtypes
 from iroracle_grammar.strings import from_bytes
@@ -31,15 +34,24 @@ _DROPPED_BY_LATER_RELEASES = (
 )
 """LLVM says these of sound bitcode from an earlier release."""
 _LAST_WITH_TYPED_POINTERS = 15
+_MAIN = re.compile(rb"^define [^@\n]*@main\(", re.MULTILINE)
 
 
 class Reader:
     """Iterate it once. Nothing is written to disk, and nothing is passed over in silence."""
 
     def __init__(
-        self, words: Iterable[str], *, deep: bool | None = None, whole_for: int | None = None
+        self,
+        words: Iterable[str],
+        *,
+        blobs: Iterable[Blob] = (),
+        library: Library | None = None,
+        deep: bool | None = None,
+        whole_for: int | None = None,
     ) -> None:
-        """With `deep`, LLVM reads each bitcode module in full, which finds damage in its code.
+        """`blobs` are inputs that are already in memory. `library` is closed at the end.
+
+        With `deep`, LLVM reads each bitcode module in full, which finds damage in its code.
 
         With `whole_for`, bitcode comes as its whole text, with the flags as that release's `opt`
         is given them.
@@ -47,13 +59,14 @@ class Reader:
         self.is_deep = deep is not False
         """Once it is iterated: whether all the bitcode was read in full."""
         self._words, self._must_be_deep, self._whole_for = words, bool(deep), whole_for
-        self._library = Library()
+        self._blobs, self._library = blobs, library or Library()
         self._held: list[tuple[Found | Skipped, BitcodeModule | None]] = []
         self._held_bytes = 0
 
     def __iter__(self) -> Iterator[Found | Skipped]:
         with closing(self._library):
-            for found, module in self._read(unpack(expand(self._words), self._library)):
+            items = chain(unpack(expand(self._words), self._library), self._blobs)
+            for found, module in self._read(items):
                 if not self.is_deep or not (module or self._held):
                     yield found
                     continue
@@ -86,7 +99,7 @@ class Reader:
             if isinstance(item, Skipped):
                 yield item, None
             elif not item.data.startswith(BITCODE):
-                yield Found(item.origin, from_bytes(item.data)), None
+                yield Found(_with_main(item), from_bytes(item.data)), None
             else:
                 try:
                     yield from list(self._modules(item))
@@ -94,14 +107,15 @@ class Reader:
                     yield _damaged(item.origin.name, str(error)), None
 
     def _modules(self, blob: Blob) -> Iterator[tuple[Found | Skipped, BitcodeModule | None]]:
-        for number, module in enumerate(split(blob.data), 1):
+        modules = list(split(blob.data))
+        for number, module in enumerate(modules, 1):
             label = f"module {number}" if number > 1 else None
             inner = blob.inner(b"", label, is_bitcode=True, producer=module.producer)
             try:
                 if not (read := contents(module)):
                     yield blob.skipped("a ThinLTO index, which holds no code"), None
                     continue
-                found = Found(inner.origin._replace(is_thin=read.is_thin), read.outline)
+                found = Found(_described(inner.origin, read, modules), read.outline)
                 if read.unsupported or self._whole_for:
                     yield self._whole(found, read, module), None
                 else:
@@ -143,10 +157,28 @@ class Reader:
         return Found(found.origin, text, remark, None if read.unsupported else read.outline)
 
 
+def _with_main(text: Blob) -> Origin:
+    return text.origin._replace(
+        defines_main=text.origin.is_in_folder and bool(_MAIN.search(text.data))
+    )
+
+
+def _described(origin: Origin, read: Contents, modules: list[BitcodeModule]) -> Origin:
+    has_both = (producer_release(origin.producer) or 0) <= _LAST_WITH_TYPED_POINTERS
+    may_be_program = origin.is_in_folder and not origin.is_member and len(modules) <= 2
+    defined = triple_and_symbols(modules)[1].defined if may_be_program else {}
+    return origin._replace(
+        summary=read.summary,
+        declares_type_tests=read.declares_type_tests,
+        pointers=read.pointers if has_both else None,
+        defines_main=b"main" in defined or b"_main" in defined,
+    )
+
+
 def _hides_pointees(text: str, read: Contents) -> bool:
     """Only `elementtype` and the signatures under `implements` are compared with a pointee."""
     is_compared = '"implements"' in text or read.elementtype_positions()
-    return bool(is_compared) and read.has_typed_pointers()
+    return bool(is_compared) and read.pointers == "typed"
 
 
 def too_new(name: str, producer: str, cause: str) -> Skipped:

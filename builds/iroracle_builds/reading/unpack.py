@@ -3,7 +3,6 @@
 import io
 import os
 import re
-from collections import Counter
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -67,7 +66,9 @@ def unpack(files: Iterable[File | Skipped], library: Library) -> Iterator[Item]:
             if isinstance(each, Skipped):
                 yield each
             else:
-                origin = Origin("<stdin>" if each.path == "-" else each.path)
+                origin = Origin(
+                    "<stdin>" if each.path == "-" else each.path, is_in_folder=not each.was_named
+                )
                 yield from _open(Blob(origin, b"", each.was_named), each.path)
 
     return unpack_blobs(opened(), library)
@@ -109,31 +110,34 @@ def _open(blob: Blob, path: str) -> Iterator[Item]:
         with open(0 if path == "-" else path, "rb", closefd=path != "-") as file:
             head = file.read(_HEAD_BYTES)
             if head.startswith(ARCHIVES) and file.seekable():
-                file.seek(0)
                 yield from _in_archive(blob, file, Path(path).parent)
             elif blob.was_named or _is_known(head):
-                # A pipe has no size, so reading stops at the limit too.
-                is_too_large = os.fstat(file.fileno()).st_size > limits.FILE_BYTES
-                data = b"" if is_too_large else _rest(head, file)
-                if is_too_large or len(data) > limits.FILE_BYTES:
-                    raise Damaged(limits.FILE_TOO_LARGE)
-                yield blob._replace(data=data)
+                yield blob._replace(data=read_limited(file, head))
             else:
                 yield _leftover(blob._replace(data=head))
     except (OSError, ValueError) as error:
         yield unreadable(blob.origin.name, error)
 
 
-def _rest(head: bytes, file: BinaryIO) -> bytes:
+def read_limited(file: BinaryIO, head: bytes = b"") -> bytes:
+    """The rest of a file, after `head`. A pipe has no size, so reading stops at the limit too."""
     pieces = [head]
-    while len(pieces) <= limits.FILE_BYTES >> 20 and (piece := file.read(1 << 20)):
+    is_too_large = os.fstat(file.fileno()).st_size > limits.FILE_BYTES
+    while not is_too_large and (piece := file.read(1 << 20)):
         pieces.append(piece)
+        is_too_large = len(pieces) > (limits.FILE_BYTES >> 20) + 1
+    if is_too_large or sum(map(len, pieces)) > limits.FILE_BYTES:
+        raise Damaged(limits.FILE_TOO_LARGE)
     return b"".join(pieces)
+
+
+def is_text_ir(head: bytes) -> bool:
+    return bool(_TEXT_IR.match(head))
 
 
 def _is_known(head: bytes) -> bool:
     is_binary = head.startswith((*BITCODE, *ARCHIVES)) or _OBJECT.match(head)
-    return bool(is_binary or bundles.reader_for(head) or _TEXT_IR.match(head))
+    return bool(is_binary or bundles.reader_for(head) or is_text_ir(head))
 
 
 def _leftover(blob: Blob) -> Item:
@@ -172,13 +176,12 @@ def _parts(blob: Blob, found: list[list[bundles.Part]]) -> Iterator[Item]:
 
 
 def _in_archive(blob: Blob, file: BinaryIO, folder: Path) -> Iterator[Item]:
-    seen: Counter[str] = Counter()
+    is_empty = True
     try:
-        for name, content in members(file, folder):
-            seen[name] += 1
-            label = name if seen[name] == 1 else f"{name} #{seen[name]}"
+        for label, content, _ in members(file, folder):
+            is_empty = False
             member = blob.inner(b"", label, is_member=True)
-            if name in ("lib.rmeta", "lib.rmeta-link"):
+            if label in ("lib.rmeta", "lib.rmeta-link"):
                 yield member.skipped("Rust's metadata, which holds no code")
             elif isinstance(content, bytes):
                 yield member._replace(data=content)
@@ -188,7 +191,7 @@ def _in_archive(blob: Blob, file: BinaryIO, folder: Path) -> Iterator[Item]:
                 raise Damaged("a thin archive inside another container")
             else:
                 yield from _open(member, str(content.absolute()))
-        if not seen:
+        if is_empty:
             yield blob.skipped("an archive without members")
     except Damaged as error:
         yield unreadable(blob.origin.name, error)

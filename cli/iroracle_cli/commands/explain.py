@@ -3,12 +3,14 @@ import sys
 import click
 
 from iroracle.dialect import Dialect
-from iroracle_builds.explaining.files import explain
+from iroracle_builds.explaining.diagnosis import Question
+from iroracle_builds.explaining.forms import LINKERS, explain_words
 from iroracle_builds.explaining.keys import BEHAVIORS
 from iroracle_builds.explaining.wording import as_text
 from iroracle_cli import options
-from iroracle_cli.output import say, say_json
+from iroracle_cli.output import say_json
 
+_AFTER_DASHES = "words after --"
 _BY_NAME = {name.lower(): number for number, name in BEHAVIORS.items() if number > 0}
 
 
@@ -21,8 +23,20 @@ def _behaviors(
     return {key.strip(): _BY_NAME[name.strip().lower()] for key, _, name in pairs}
 
 
-@click.command("explain")
-@click.argument("files", metavar="FILE...", nargs=-1, required=True)
+class _WithCommand(click.Command):
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        # click drops the `--` that sets a link command apart from files.
+        ctx.meta[_AFTER_DASHES] = len(args) - args.index("--") - 1 if "--" in args else 0
+        return super().parse_args(ctx, args)
+
+
+@click.command("explain", cls=_WithCommand)
+@click.argument("files", metavar="FILE... | -- LINK COMMAND", nargs=-1, required=True)
+@click.option(
+    "--linker",
+    type=click.Choice(LINKERS),
+    help="Answer as this linker would for the files; --llvm gives its release.",
+)
 @options.dialect
 @options.as_json
 @click.option(
@@ -49,6 +63,7 @@ def _behaviors(
 @click.option("--all", "everything", is_flag=True, help="Name every input, however many.")
 def command(
     files: tuple[str, ...],
+    linker: str | None,
     llvm: int,
     proposals: tuple[str, ...],
     strict: bool,
@@ -58,17 +73,29 @@ def command(
     deep: bool | None,
     everything: bool,
 ) -> None:
-    """Name the inputs that break an LTO link or weaken a flag, and the options behind that.
+    """Say why an LTO link fails or loses a flag, and which files to rebuild with which option.
 
-    Each FILE is text IR, bitcode, an object, archive or bundle that holds some, a folder, or an
-    @response file; - is standard input.
+    \b
+      iroracle explain -- clang++ -flto=thin -fuse-ld=lld main.o -L. -lfoo -o app
+      iroracle explain --linker lld main.o libfoo.a
+      iroracle explain a.bc b.ll lib.a
+
+    The first two answer for lld, and never run the link. The last merges every input, as llvm-link
+    does. Each FILE is text IR, bitcode, an object, archive or bundle that holds some, a folder, or
+    an @response file; - is standard input.
     """
+    context = click.get_current_context()
+    is_given = context.get_parameter_source("llvm") != click.core.ParameterSource.DEFAULT
     dialect = Dialect(release=llvm, proposals=frozenset(proposals), strict=strict)
-    explanation = explain(files, dialect, required=required, behaviors=behaviors, deep=deep)
+    explanation = explain_words(
+        files,
+        Question(dialect, required, behaviors, deep),
+        may_be_command=context.meta[_AFTER_DASHES] == len(files),
+        linker=linker,
+        release=llvm if is_given else None,
+    )
     if as_json:
         say_json(explanation.as_json())
     else:
-        # A line break in a name must not pass for a line of ours.
-        lines = as_text(explanation, everything=everything)
-        say("\n".join(line.replace("\n", "\\0A") for line in lines))
+        click.echo(as_text(explanation, everything=everything))
     sys.exit(explanation.status)

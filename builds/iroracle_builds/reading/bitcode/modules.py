@@ -3,28 +3,30 @@
 import re
 import struct
 from collections.abc import Iterator
-from itertools import pairwise
 from typing import NamedTuple
 
 from iroracle.flags.bitcode import ARC_MARKER, Outline
 from iroracle.flags.model import FLAG_LIST
+from iroracle_builds.reading.bitcode import features
 from iroracle_builds.reading.bitcode.bits import Cursor
 from iroracle_builds.reading.bitcode.blocks import Block, shared_abbreviations, text_of
 from iroracle_builds.reading.bitcode.constants import C_STRING, STRING, Constants, Globals
 from iroracle_builds.reading.bitcode.metadata import Metadata
-from iroracle_builds.reading.bitcode.types import Types, has_typed_pointers
+from iroracle_builds.reading.bitcode.types import Types
 from iroracle_builds.reading.errors import Damaged, Unsupported
+from iroracle_builds.reading.origin import Summary
 from iroracle_grammar.strings import from_bytes
 
 BITCODE = MAGIC, WRAPPER = b"BC\xc0\xde", b"\xde\xc0\x17\x0b"
 _INFO, _MODULE, _ATTRIBUTES, _CONSTANTS, _IDENTIFICATION = 0, 8, 10, 11, 13
 _METADATA, _TYPES, _THIN_SUMMARY, _STRING_TABLE = 15, 17, 20, 23
-_VERSION, _TRIPLE, _DATA_LAYOUT = 1, 2, 3
-_GLOBALS = frozenset({7, 8, 9, 14, 18})
+_VERSION, TRIPLE, _DATA_LAYOUT = 1, 2, 3
+GLOBALS = frozenset({7, 8, 9, 14, 18})
 """The codes of a variable, a function, an alias in two forms, and an ifunc."""
 _LAST_KNOWN = 20
 _NEWEST_VERSION = 2
-_TYPE_ATTRIBUTE, _ELEMENTTYPE = 6, 77
+_FULL_SUMMARY, _SYMBOL_TABLE = 24, 25
+_TYPE_TEST = re.compile(rb"llvm\.(?:public\.)?type\.(?:test|checked)")
 _PADDING = re.compile(rb"[\0\n]*")
 _TARGET_ATTRIBUTE = re.compile(rb"\x04(target-cpu|target-features)\0([^\0]*)\0")
 
@@ -33,6 +35,8 @@ class BitcodeModule(NamedTuple):
     identification: Block | None
     block: Block
     strings: Block | None
+    symbol_table: Block | None = None
+    """Of the whole file."""
 
     @property
     def producer(self) -> str:
@@ -42,29 +46,29 @@ class BitcodeModule(NamedTuple):
 
     def alone(self) -> bytes:
         """A file that holds just this module."""
-        blocks = filter(None, self)
+        blocks = filter(None, (self.identification, self.block, self.strings))
         return MAGIC + b"".join(each.data[(each.start >> 3) - 8 : each.end >> 3] for each in blocks)
 
 
 class Contents(NamedTuple):
     outline: Outline
-    is_thin: bool
+    summary: Summary | None
+    declares_type_tests: bool
     embedded: list[bytes]
     """Device code that a host module carries."""
     unsupported: str | None
     """What kept some flags from being read. Each of them is empty in the outline."""
-    blocks: dict[int, Block]
-    """The module's first block of each id."""
+    attributes: Block | None
+    types: Block | None
 
     def elementtype_positions(self) -> set[int]:
         """Each position at which some argument has the attribute."""
-        groups = self.blocks.get(_ATTRIBUTES)
-        records = [groups.record(at).operands for _, at in groups.scan()] if groups else []
-        pair = _TYPE_ATTRIBUTE, _ELEMENTTYPE
-        return {each[1] - 1 for each in records if pair in pairwise(each[2:])}
+        kinds = features.attribute_kinds(self.attributes)
+        return {position for position, kind in kinds if kind == features.ELEMENTTYPE}
 
-    def has_typed_pointers(self) -> bool:
-        return _TYPES in self.blocks and has_typed_pointers(self.blocks[_TYPES])
+    @property
+    def pointers(self) -> str | None:
+        return features.pointers(self.types)
 
 
 def split(data: bytes) -> Iterator[BitcodeModule]:
@@ -101,6 +105,8 @@ def _modules(cursor: Cursor) -> Iterator[BitcodeModule]:
         elif block.id == _MODULE:
             waiting.append(BitcodeModule(identification, block, None))
             identification, is_empty = None, False
+        elif block.id == _SYMBOL_TABLE:
+            waiting = [each._replace(symbol_table=block) for each in waiting]
         elif block.id == _STRING_TABLE:
             yield from (each._replace(strings=block) for each in waiting)
             waiting.clear()
@@ -125,9 +131,9 @@ def _contents(module: BitcodeModule) -> Contents | None:
     fields: dict[int, list[int]] = {}
     unknown: list[tuple[int, int]] = []
     for code, at in block.scan():
-        if code in _GLOBALS:
+        if code in GLOBALS:
             positions.append(at)
-        elif code in (_VERSION, _TRIPLE, _DATA_LAYOUT):
+        elif code in (_VERSION, TRIPLE, _DATA_LAYOUT):
             fields[code] = block.record(at).operands
         elif code > _LAST_KNOWN:
             unknown.append((code, at))
@@ -143,7 +149,7 @@ def _contents(module: BitcodeModule) -> Contents | None:
     for child in children.values():
         child.abbreviations += shared.get(child.id, ())
 
-    triple, layout = (text_of(fields.get(code, ())) for code in (_TRIPLE, _DATA_LAYOUT))
+    triple, layout = (text_of(fields.get(code, ())) for code in (TRIPLE, _DATA_LAYOUT))
     outline = Outline(triple, layout)
     if triple.startswith("amdg") and _ATTRIBUTES in children:
         outline = outline._replace(attributes=_target_attributes(children[_ATTRIBUTES]))
@@ -163,7 +169,15 @@ def _contents(module: BitcodeModule) -> Contents | None:
         outline, unsupported = _with_flags(outline, metadata, constants)
     has_embedded = "llvm.embedded.objects" in outline.names and _CONSTANTS in children
     embedded = _byte_arrays(children[_CONSTANTS]) if has_embedded else []
-    return Contents(outline, _THIN_SUMMARY in children, embedded, unsupported, children)
+    table = module.strings
+    has_tests = bool(table and _TYPE_TEST.search(table.data, table.start >> 3, table.end >> 3))
+    found, is_thin = (
+        children.get(_THIN_SUMMARY) or children.get(_FULL_SUMMARY),
+        _THIN_SUMMARY in children,
+    )
+    summary = features.summary_of(found, is_thin, has_tests) if found else None
+    attributes, types = children.get(_ATTRIBUTES), children.get(_TYPES)
+    return Contents(outline, summary, has_tests, embedded, unsupported, attributes, types)
 
 
 def _with_flags(

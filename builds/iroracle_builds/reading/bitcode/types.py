@@ -20,10 +20,6 @@ def bounded(text: str) -> str:
     return text
 
 
-def has_typed_pointers(block: Block) -> bool:
-    return any(code == _POINTER for code, _ in block.scan())
-
-
 class Types:
     def __init__(self, block: Block | None) -> None:
         self._table = block and Table(block, "type", frozenset({_COUNT, _NAME}), _LAST_KNOWN)

@@ -1,0 +1,113 @@
+"""Reads each file of a link just far enough to resolve its symbols."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import Literal
+
+from iroracle_builds.linking import machines
+from iroracle_builds.linking.driver import Flavor
+from iroracle_builds.linking.line import Line
+from iroracle_builds.linking.versions import Obstacle, obstacle
+from iroracle_builds.reading import elf
+from iroracle_builds.reading.bitcode.modules import BITCODE, split
+from iroracle_builds.reading.bitcode.symbol_table import triple_and_symbols
+from iroracle_builds.reading.errors import Damaged
+from iroracle_builds.reading.library import Library
+from iroracle_builds.reading.origin import Skipped, unreadable
+from iroracle_builds.reading.symbols import Symbols
+from iroracle_grammar.strings import from_bytes
+
+_FAT_SECTION, _DIRECTIVES = ".llvm.lto", ".drectve"
+_BATCH_BYTES = 4 << 20
+_FIRST_WITH_OPAQUE_POINTERS = 15
+
+
+@dataclass(eq=False, slots=True)
+class LinkFile:
+    """An object, a member or a shared library."""
+
+    name: str
+    is_member: bool
+    kind: Literal["bitcode", "native", "shared", "damaged"] = "native"
+    symbols: Symbols = field(default_factory=lambda: Symbols({}, {}, is_complete=False))
+    machine: str | None = None
+    elf_flags: int | None = None
+    triple: str = ""
+    producer: str = ""
+    obstacle: Obstacle | None = None
+    load: Callable[[], bytes] | None = None
+    """Gives the bitcode again. Keeping it all would take as much memory as the build has."""
+
+
+class FileReader:
+    """Native files go to the embedded LLVM many at a time, so call `finish` before using any."""
+
+    def __init__(self, line: Line, flavor: Flavor, release: int, library: Library) -> None:
+        self.faults: list[Skipped] = []
+        self._line, self._flavor, self._release, self._library = line, flavor, release, library
+        self._waiting: list[tuple[LinkFile, bytes]] = []
+        self._waiting_bytes = 0
+        self._names: dict[bytes, bytes] = {}
+
+    def read(self, file: LinkFile, data: bytes, load: Callable[[], bytes]) -> LinkFile:
+        if data.startswith(BITCODE):
+            self._bitcode(file, data, load)
+        elif data.startswith(elf.MAGIC) or (self._flavor == "lld-link" and machines.of_coff(data)):
+            self._waiting.append((file, data))
+            self._waiting_bytes += len(data)
+            if self._waiting_bytes > _BATCH_BYTES:
+                self.finish()
+        return file
+
+    def finish(self) -> None:
+        waiting, self._waiting, self._waiting_bytes = self._waiting, [], 0
+        wanted = (*elf.SECTIONS, _DIRECTIVES, *[_FAT_SECTION] * self._line.reads_fat_objects)
+        found = self._library.sections([data for _, data in waiting], wanted)
+        for (file, data), sections in zip(waiting, found, strict=True):
+            try:
+                if sections is None:
+                    raise Damaged("a damaged object: its sections cannot be read")
+                self._native(file, data, dict(sections))
+            except Damaged as error:
+                file.kind = "damaged"
+                self.faults.append(unreadable(file.name, error))
+
+    def _native(self, file: LinkFile, data: bytes, sections: dict[bytes, bytes]) -> None:
+        if not data.startswith(elf.MAGIC):
+            directives = from_bytes(sections.get(_DIRECTIVES.encode(), b"")).strip("\0\ufeff")
+            file.symbols = file.symbols._replace(directives=directives)
+            file.machine = machines.of_coff(data)
+            return
+        header = elf.Header.read(data)
+        if header.type == elf.RELOCATABLE and (bitcode := sections.get(_FAT_SECTION.encode())):
+            self._bitcode(file, bitcode, lambda: bitcode)
+        elif header.type in (elf.RELOCATABLE, elf.SHARED):
+            file.kind = "shared" if header.type == elf.SHARED else "native"
+            file.symbols = self._interned(elf.symbols_of(header, sections))
+            file.machine, file.elf_flags = machines.of_elf(header), header.flags
+        else:
+            raise Damaged("a program, and not an object or a shared library")
+
+    def _bitcode(self, file: LinkFile, data: bytes, load: Callable[[], bytes]) -> None:
+        is_opaque = self._line.has_opaque_pointers
+        if is_opaque is None:
+            is_opaque = self._release >= _FIRST_WITH_OPAQUE_POINTERS
+        try:
+            modules = list(split(data))
+            file.producer = modules[0].producer
+            file.triple, symbols = triple_and_symbols(modules)
+            file.obstacle = obstacle(modules, self._release, has_opaque_pointers=is_opaque)
+        except Damaged as error:
+            file.kind = "damaged"
+            self.faults.append(Skipped(file.name, f"damaged bitcode: {error}", is_fault=True))
+            return
+        file.kind, file.symbols, file.load = "bitcode", self._interned(symbols), load
+        file.machine = machines.of_triple(file.triple)
+
+    def _interned(self, symbols: Symbols) -> Symbols:
+        """C++ repeats the same long names in every object."""
+        intern = self._names.setdefault
+        return symbols._replace(
+            defined={intern(name, name): traits for name, traits in symbols.defined.items()},
+            undefined={intern(name, name): traits for name, traits in symbols.undefined.items()},
+        )

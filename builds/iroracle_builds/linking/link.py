@@ -1,0 +1,49 @@
+"""Takes a linker's arguments to the files that are in the link."""
+
+import os
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from iroracle_builds.linking.driver import Flavor
+from iroracle_builds.linking.files import FileReader, LinkFile
+from iroracle_builds.linking.gnu_line import read_gnu_line
+from iroracle_builds.linking.line import Line, Request
+from iroracle_builds.linking.other_lines import read_coff_line, read_macho_line
+from iroracle_builds.linking.resolution import Resolution, resolve
+from iroracle_builds.linking.search import Search
+from iroracle_builds.reading.arguments import File, expand
+from iroracle_builds.reading.library import Library
+from iroracle_builds.reading.origin import Skipped
+
+_LINKABLE_SUFFIXES = (".o", ".obj", ".bc", ".a", ".lib", ".rlib")
+
+
+class Gathered(NamedTuple):
+    resolution: Resolution
+    skipped: list[Skipped]
+    static_shared: list[LinkFile]
+
+
+def read_line(arguments: list[str], flavor: Flavor, folder: Path) -> Line:
+    """Raises InputError for a list of files that cannot be read."""
+    if flavor == "lld-link":
+        return read_coff_line(arguments)
+    if flavor == "ld64.lld":
+        return read_macho_line(arguments, folder)
+    return read_gnu_line(arguments, flavor)
+
+
+def with_folders_expanded(requests: list[Request]) -> Iterator[Request]:
+    for each in requests:
+        if each.kind == "file" and os.path.isdir(each.name):  # noqa: PTH112 - Path("") is a folder
+            paths = (found.path for found in expand([each.name]) if isinstance(found, File))
+            yield from (each._replace(name=p) for p in paths if p.endswith(_LINKABLE_SUFFIXES))
+        else:
+            yield each
+
+
+def gather(line: Line, flavor: Flavor, release: int, folder: Path, library: Library) -> Gathered:
+    search = Search(line, flavor, folder, FileReader(line, flavor, release, library))
+    resolution = resolve(search.entries(line.requests), line, release, search.dependent_library)
+    return Gathered(resolution, list(dict.fromkeys(search.skipped)), search.static_shared)
