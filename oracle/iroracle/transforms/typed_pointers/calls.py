@@ -29,6 +29,7 @@ _NOT_OVERLOADED = """va_start va_end va_copy stacksave stackrestore eh.typeid.fo
     thread.pointer returnaddress"""
 _WITHOUT_SUFFIX = frozenset(_NOT_OVERLOADED.split())
 _WITHOUT_EFFECT = ("dbg.", "fake.use")
+_ROUND_TO_INTEGER = ("lrint", "llrint", "lround", "llround")
 _ANNOTATIONS = ("annotation", "ptr.annotation", "var.annotation")
 # In LLVM 14 these take or give pointees that are neither bytes nor their own data.
 _PECULIAR = (
@@ -65,20 +66,16 @@ class IntrinsicCalls:
         if not base:
             self._remarks.unchecked(name)
             return self._declared(keeping_elementtypes(call), name, "")
+        if base in _ANNOTATIONS:
+            call = _calling(call, name, _with_plain_strings(base, call.arguments))
         old = _RENAMED.get(base, base)
-        if intrinsics.base_name(old, OUTPUT_RELEASE) != old:
+        if intrinsics.base_name(old, OUTPUT_RELEASE) != old or _is_newer_form(base, call):
             self._remarks.lacks(name)
         elif base.startswith(_PECULIAR):
             self._remarks.refuse(f"the pointees that {name} needs in LLVM 14 are not known")
         suffix = "" if base in _WITHOUT_SUFFIX else intrinsics.plain(name).removeprefix(base)
         if base in _ANNOTATIONS:
-            call = _calling(call, name, _with_plain_strings(base, call.arguments))
-        if base in _WITHOUT_SUFFIX and "addrspace" in call.signature.opaque:
-            self._remarks.lacks(name)
-        if base in ("annotation", "ptr.annotation"):
-            suffix = "." + suffix.split(".")[1]
-            if any(each.type.size for each in call.arguments[1:] if each.type.kind == "pointer"):
-                self._remarks.lacks(name)
+            suffix = ".".join(suffix.split(".")[:2])
         if base == "assume":
             # Its bundles are promises too, and their tags have grown.
             call = call.with_pieces(call.pieces[: call.pieces.index(")") + 1])
@@ -122,6 +119,21 @@ class IntrinsicCalls:
         for each, added in read_symbols(module).items():
             if each not in self._program.symbols or intrinsics.is_reserved(each):
                 self.needed[each] = added._replace(start=self._remarks.at)
+
+
+def _is_newer_form(base: str, call: Operation) -> bool:
+    """LLVM 14 has the intrinsic, but not with such arguments."""
+    signature, arguments = call.signature, call.arguments
+    if base in _WITHOUT_SUFFIX:
+        return "addrspace" in signature.opaque
+    if base in _ANNOTATIONS:
+        return any("addrspace" in each.type.opaque for each in arguments[1:])
+    if base in _ROUND_TO_INTEGER:
+        return signature.members[0].kind == "vector"
+    if base == "memcpy.inline":
+        return any(each.constant is None for each in arguments[2:3])
+    # Their sizes and event types grew to 64 bits.
+    return base.startswith("xray.") and integer(64) in signature.members
 
 
 def _with_old_arguments(base: str, arguments: list[Operand]) -> list[Operand]:

@@ -30,7 +30,7 @@ def replacement(base: str, name: str, signature: Type) -> str | None:
         lines, declarations = _classification(first), ""
     elif first.is_scalable_vector or first.size > _MOST_LANES:
         return None
-    elif base in _SEARCHES and first.kind == "vector":
+    elif base in _SEARCHES and _can_search(base, result, first):
         lines, declarations = _search(base, result, parameters), ""
     elif (first.kind == "vector" and (found := _by_lanes(base, name, signature))) or (
         found := _from_libm(base, result, parameters)
@@ -99,6 +99,11 @@ def _classification(operand: Type) -> list[str]:
         f"%both = and {mask} %class{len(classes)}, {asked}",
         f"%result = icmp ne {mask} %both, zeroinitializer",
     ]
+
+
+def _can_search(base: str, result: Type, lanes: Type) -> bool:
+    is_counted = result.kind == lanes.element.kind == "integer"
+    return lanes.kind == "vector" and (is_counted or base != _SEARCHES[0])
 
 
 def _search(base: str, result: Type, parameters: list[Type]) -> list[str]:
