@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from functools import lru_cache
-from typing import Any, NamedTuple
+from dataclasses import dataclass
+from functools import cache, lru_cache
+from typing import Any
 from weakref import WeakSet
 
 from iroracle.dialect import Dialect
@@ -27,8 +28,11 @@ Declared = AnyRule | AnyDeviation | Driver
 _MOST_KEPT = 4096
 
 
-class Step(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Step:
     declared: Declared
+    is_rule: bool = False
+    """It is a rule that the tool has."""
     amendments: tuple[AnyDeviation, ...] = ()
     """The deviations that change a rule's answer, in turn."""
     lacking: AnyDeviation | None = None
@@ -62,7 +66,7 @@ class Dispatch(dict[AnyPoint, tuple[Step, ...]]):
     def __init__(self, dialect: Dialect) -> None:
         self._dialect = dialect
         self._by_point: dict[AnyPoint, _StepsByKey] = {}
-        self._covers: dict[tuple[AnyPoint, ...], Callable[[Hashable], bool]] = {}
+        self.covers = cache(self._covers)
         self.verified_nodes: WeakSet[Node] = WeakSet()
         self.verified_layouts: set[str] = set()
 
@@ -72,19 +76,17 @@ class Dispatch(dict[AnyPoint, tuple[Step, ...]]):
         self[at] = steps = self._by_key(at.narrows or at).steps_for(at.keys)
         return steps
 
-    def covers(self, points: tuple[AnyPoint, ...]) -> Callable[[Hashable], bool]:
-        if points not in self._covers:
-            tables = [self._by_key(each) for each in points]
-            is_total = any(each.for_any_key for each in tables)
-            keys = frozenset(key for each in tables for key in each.keys)
-            tests = [test for each in tables for test in each.tests]
+    def _covers(self, *points: AnyPoint) -> Callable[[Hashable], bool]:
+        tables = [self._by_key(each) for each in points]
+        is_total = any(each.for_any_key for each in tables)
+        keys = frozenset(key for each in tables for key in each.keys)
+        tests = [test for each in tables for test in each.tests]
 
-            @lru_cache(_MOST_KEPT)
-            def is_covered(key: Hashable) -> bool:
-                return is_total or key in keys or any(test(key) for test in tests)
+        @lru_cache(_MOST_KEPT)
+        def is_covered(key: Hashable) -> bool:
+            return is_total or key in keys or any(test(key) for test in tests)
 
-            self._covers[points] = is_covered if is_total or tests else keys.__contains__
-        return self._covers[points]
+        return is_covered if is_total or tests else keys.__contains__
 
     def _by_key(self, point: AnyPoint) -> _StepsByKey:
         if point not in self._by_point:
@@ -111,7 +113,7 @@ class Dispatch(dict[AnyPoint, tuple[Step, ...]]):
         own.sort(key=lambda each: _order(each, declared.origin.area))
         amendments = tuple(each for each in own if each.kind == "deviation")
         lacking = next((each for each in own if each.kind == "unimplemented"), None)
-        return Step(declared, amendments, lacking)
+        return Step(declared, not lacking, amendments, lacking)
 
 
 def _order(declared: Declared, area: str) -> tuple[Any, ...]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Generic, ParamSpec, TypeVar
+from typing import TYPE_CHECKING, Generic, ParamSpec, TypeVar
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -27,17 +27,19 @@ class Point(Generic[P, T]):
     keys: tuple[Hashable, ...] = ()
     narrows: Point[P, T] | None = None
 
-    def __call__(self, *keys: Hashable) -> Point[P, T]:
-        narrowed: Point[P, T] = _narrowed(self, keys)
-        return narrowed
+    @lru_cache(maxsize=4096)  # noqa: B019 (points are never freed)
+    def _narrowed(self, *keys: Hashable) -> Point[P, T]:
+        return Point(self.area, self.stops, keys, self)
+
+    if TYPE_CHECKING:
+
+        def __call__(self, *keys: Hashable) -> Point[P, T]: ...
+
+    else:
+        __call__ = _narrowed
 
     def takes(self, keys: tuple[Hashable, ...]) -> bool:
         """Whether a declaration on this point applies where a driver asks with these keys."""
         return not self.keys or any(
             own(key) if callable(own) else own == key for own in self.keys for key in keys
         )
-
-
-@lru_cache(maxsize=4096)
-def _narrowed(point: Point[..., Any], keys: tuple[Hashable, ...]) -> Any:
-    return Point(point.area, point.stops, keys, point)

@@ -11,13 +11,12 @@ from iroracle.dispatch import Declared, Step, dispatch_for
 from iroracle.point import P, Point, T
 from iroracle.rule import (
     AnyDeviation,
-    AnyPoint,
     AnyRule,
     Asserts,
     Complaint,
     Crashes,
     Deviation,
-    Rule,
+    Driver,
     Unspecified,
     when_broken,
 )
@@ -68,8 +67,11 @@ class Run:
         self.dialect = dialect
         self.release = dialect.release
         self._steps = dispatch_for(dialect)
+        self.covers: Callable[..., Callable[[Hashable], bool]] = self._steps.covers
+        """Given some points, a quick test of whether anything applies to a key at any of them."""
         self.verified_nodes = self._steps.verified_nodes
         self.verified_layouts = self._steps.verified_layouts
+        self._answered_by: Declared
         self.place: Place | None = None
         """What is being looked at, for the remarks."""
         self.other: Place | None = None
@@ -97,54 +99,43 @@ class Run:
         """Its dialect, for a toolchain that has fixed these."""
         return replace(self.dialect, fixed=self.dialect.fixed | {each.id for each in deviations})
 
-    def covers(self, *points: AnyPoint) -> Callable[[Hashable], bool]:
-        """A quick test of whether anything applies to a key at any of these points."""
-        return self._steps.covers(points)
-
     def ask(self, point: Point[P, T], /, *args: P.args, **_: P.kwargs) -> T | None:
         """The first answer. Later rules are not asked."""
-        for step in self._steps[point]:
-            answer: T | None = self._answer(step, args)
-            if answer is not None:
-                return answer
-        return None
+        answer: T | None = self._next_answer(self._steps[point], args)
+        return answer
 
     def answers(
         self, point: Point[P, T], /, *args: P.args, **_: P.kwargs
     ) -> list[tuple[Declared, T]]:
         """Every answer, with the rule or deviation that gave it."""
-        given = [(step.declared, self._answer(step, args)) for step in self._steps[point]]
-        return [each for each in given if each[1] is not None]
+        steps, given = iter(self._steps[point]), []
+        while (answer := self._next_answer(steps, args)) is not None:
+            given.append((self._answered_by, answer))
+        return given
 
     def rewrite(self, point: Point[P, T], /, *args: P.args, **_: P.kwargs) -> T:
         """The first argument, after each rule in turn has replaced it by its answer."""
-        value, *others = args
-        for step in self._steps[point]:
-            if (answer := self._answer(step, (value, *others))) is not None:
-                value = answer
-        return cast("T", value)
+        steps = iter(self._steps[point])
+        current: tuple[Any, ...] = args
+        while (answer := self._next_answer(steps, current)) is not None:
+            current = (answer, *args[1:])
+        value: T = current[0]
+        return value
 
-    def check(
-        self,
-        place: Place,
-        point: Point[P, Any],
-        /,
-        *args: P.args,
-        **_: P.kwargs,
-    ) -> bool:
+    def check(self, place: Place, point: Point[P, Any], /, *args: P.args, **_: P.kwargs) -> bool:
         """Report each complaint; true if there is none.
 
         A rule may answer with a list of one or more complaints. Any other answer ends the check.
         """
         self.place = place
-        reported = len(self.reports)
-        for step in self._steps[point]:
-            if (answer := self._answer(step, args)) is None:
-                continue
+        if not (applying := self._steps[point]):
+            return True
+        steps, reported = iter(applying), len(self.reports)
+        while (answer := self._next_answer(steps, args)) is not None:
             complaints = answer if type(answer) is list else [answer]
             if type(complaints[0]) is not Complaint:
                 break
-            rule = _rule_of(step)
+            rule = _rule_of(self._answered_by)
             self.reports += [Report(rule, each, each.place or place) for each in complaints]
             self.ask(when_broken(rule), *args)
             if point.stops:
@@ -152,51 +143,50 @@ class Run:
         return len(self.reports) == reported
 
     def insist(
-        self,
-        point: Point[P, T | Complaint] | Point[P, Complaint],
-        /,
-        *args: P.args,
-        **_: P.kwargs,
+        self, point: Point[P, T | Complaint] | Point[P, Complaint], /, *args: P.args, **_: P.kwargs
     ) -> T | None:
         """The first answer that is no complaint. Before it, a warning is reported, and an error is
         raised as a Conflict."""
-        for step in self._steps[point]:
-            answer: T | Complaint | None = self._answer(step, args)
-            if answer is None:
-                continue
-            if not isinstance(answer, Complaint):
-                return answer
-            rule = _rule_of(step)
+        if not (applying := self._steps[point]):
+            return None
+        steps = iter(applying)
+        while isinstance(answer := self._next_answer(steps, args), Complaint):
+            rule = _rule_of(self._answered_by)
             if rule.severity == "error":
                 raise Conflict(rule, answer)
             self.reports.append(Report(rule, answer, cast("Place", self.place), self.other))
-        return None
+        result: T | None = answer
+        return result
 
-    def _answer(self, step: Step, args: tuple[object, ...]) -> Any:
-        declared, amendments, lacking = step
-        if not isinstance(declared, Rule):
-            if not isinstance(declared, Deviation):
-                return declared.function(self, *args)
-            if effect := self._depart(declared, args):
+    def _next_answer(self, steps: Iterable[Step], args: tuple[object, ...]) -> Any:
+        """Takes steps until one answers. Fuzzing spends much of its time here."""
+        for step in steps:
+            declared: Any = step.declared
+            if step.is_rule:
+                try:
+                    answer = declared.function(*args)
+                except Unspecified as gap:
+                    self.unspecified.append(Remark(declared, str(gap), self.place))
+                    self.departures += 1
+                    answer = gap.answer
+                if answer is not None:
+                    self.rules.add(declared)
+                for deviation in step.amendments:
+                    amended = self._depart(deviation, (answer, *args))
+                    if amended is not answer and amended != answer:
+                        self._meet(deviation)
+                        answer = amended
+            elif step.lacking:
+                self._meet(step.lacking)
+                continue
+            elif type(declared) is Driver:
+                answer = declared.function(self, *args)
+            elif answer := self._depart(declared, args) or None:
                 self._meet(declared)
-            return effect or None
-        if lacking:
-            self._meet(lacking)
-            return None
-        try:
-            answer = declared.function(*args)
-        except Unspecified as gap:
-            self.unspecified.append(Remark(declared, str(gap), self.place))
-            self.departures += 1
-            answer = gap.answer
-        if answer is not None:
-            self.rules.add(declared)
-        for deviation in amendments:
-            amended = self._depart(deviation, (answer, *args))
-            if amended is not answer and amended != answer:
-                self._meet(deviation)
-                answer = amended
-        return answer
+            if answer is not None:
+                self._answered_by = declared
+                return answer
+        return None
 
     def _meet(self, deviation: AnyDeviation) -> None:
         self.deviations.add(deviation)
@@ -216,7 +206,6 @@ class Run:
             return fault.answer
 
 
-def _rule_of(step: Step) -> AnyRule:
+def _rule_of(declared: Declared) -> AnyRule:
     """A quirk complains in the name of its rule."""
-    declared = step.declared
     return declared.rules[0] if isinstance(declared, Deviation) else cast("AnyRule", declared)

@@ -41,6 +41,8 @@ class Absences:
     ) -> dict[int, Flag]:
         """Both the module and those before it had the `merged` keys."""
         self._read_changes()
+        if not (self._waiting or masked):
+            return {}
         flags, positions = self._destination.flags, self._destination.positions
         if masked:
             self._waiting.update(positions[key] for key in masked if key in positions)

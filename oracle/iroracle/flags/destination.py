@@ -4,7 +4,7 @@ So a list that modules append to is not rebuilt each time. Its entries wait besi
 become a node when something reads the flag's value.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 
 from iroracle.dialect import Dialect
 from iroracle.flags.entries import Entries
@@ -27,11 +27,12 @@ class Destination:
         """The positions of Require flags by their pair, then by their own key."""
         self.changes: list[int] = []
         """The position of each flag that was added or replaced, in turn."""
-        self._arrived_as: dict[int | None, list[int]] = {}
-        self._incoming: list[Flag] = []
+        self._searched: dict[int, int] = {}
+        self.incoming: list[Flag] = []
+        """The flags of the module that is being merged."""
         self._made_lists: dict[int, tuple[Entries, bool]] = {}
         """By position, the entries of a list that the linker makes, and whether it is distinct."""
-        self._edited_lists: dict[Metadata, Entries] = {}
+        self.edited_lists: dict[Metadata, Entries] = {}
         """The entries of each node that grows in place."""
         self._holds_globals = False
         """The settled part of some growing list may name a global."""
@@ -45,30 +46,31 @@ class Destination:
             entries, distinct = self._made_lists.pop(position)
             value = node(entries, distinct=distinct)
             self.flags[position] = self.flags[position].with_value(value, distinct=distinct)
-        elif self._edited_lists and self.flags[position].value in self._edited_lists:
+        elif self.edited_lists and self.flags[position].value in self.edited_lists:
             self.finished()
         return self.flags[position]
 
     def finished(self) -> list[Flag]:
         """Every flag, up to date."""
-        for position in list(self._made_lists):
+        for position in [*self._made_lists]:
             self.at(position)
-        if self._edited_lists:
-            edits = {old: list(new) for old, new in self._edited_lists.items() if type(old) is Node}
-            self._edited_lists = {}
+        if self.edited_lists:
+            edits = {old: list(new) for old, new in self.edited_lists.items() if type(old) is Node}
+            self.edited_lists = {}
             count = len(self.flags)
-            nodes = rewrite([flag.node for flag in self.flags + self._incoming], edits)
-            self._incoming[:] = map(self._reread, self._incoming, nodes[count:])
+            nodes = rewrite([flag.node for flag in self.flags + self.incoming], edits)
+            self.incoming[:] = map(self._reread, self.incoming, nodes[count:])
             self._rewritten(range(count), nodes[:count])
         self._holds_globals = False
         return self.flags
 
     def has_behavior(self, behavior: int) -> bool:
-        """Whether some flag came with this behaviour, and still has it."""
-        positions = self._arrived_as.get(behavior, [])
-        while positions and self.flags[positions[-1]].behavior != behavior:
-            positions.pop()
-        return bool(positions)
+        """Whether some flag has it. A flag that had another when last asked is passed over."""
+        position = self._searched.get(behavior, 0)
+        while position < len(self.flags) and self.flags[position].behavior != behavior:
+            position += 1
+        self._searched[behavior] = position
+        return position < len(self.flags)
 
     def add(self, flag: Flag) -> None:
         position = len(self.flags)
@@ -76,7 +78,6 @@ class Destination:
             self.requirements.setdefault(flag.value, {}).setdefault(flag.key, position)
         else:
             self.positions[flag.key] = position
-        self._arrived_as.setdefault(flag.behavior, []).append(position)
         self.flags.append(flag)
         self.changes.append(position)
 
@@ -85,17 +86,14 @@ class Destination:
         self.flags[position] = flag
         self.changes.append(position)
 
-    def receive(self, flags: Sequence[Flag]) -> Iterator[Flag]:
-        """Each flag of a module that is being merged. It may share a list that grows in place."""
-        self._incoming[:] = flags
-        for number, flag in enumerate(self._incoming):
-            if self._edited_lists:
-                if flag.value in self._edited_lists:
-                    self.finished()
-                elif flag.behavior not in (APPEND, APPEND_UNIQUE):
-                    self.get(flag.key)
-            yield self._incoming[number]
-        self._incoming.clear()
+    def up_to_date(self, number: int) -> Flag:
+        """One of `incoming`, which may share a list that grows in place, or meet one that does."""
+        flag = self.incoming[number]
+        if flag.value in self.edited_lists:
+            self.finished()
+        elif flag.behavior not in (APPEND, APPEND_UNIQUE):
+            self.get(flag.key)
+        return self.incoming[number]
 
     def list_at(self, position: int) -> tuple[Node | None, Entries]:
         """The list that an input brought, or None if the linker has made another; its entries."""
@@ -104,8 +102,8 @@ class Destination:
         brought: Node | None = None if flag.owns_list else flag.value
         if position in self._made_lists:
             brought, entries = None, self._made_lists[position][0]
-        elif flag.value in self._edited_lists:
-            entries = self._edited_lists[flag.value]
+        elif flag.value in self.edited_lists:
+            entries = self.edited_lists[flag.value]
         else:
             self._holds_globals |= flag.value.names_global
             return brought, Entries(operands(flag.value, self._dialect.release))
@@ -119,7 +117,7 @@ class Destination:
 
     def grow_in_place(self, position: int, entries: Entries) -> None:
         """As in LLVM, every flag that reaches the list sees the change."""
-        self._edited_lists[self.flags[position].value] = entries
+        self.edited_lists[self.flags[position].value] = entries
         self.changes.append(position)
 
     def edit_globals(self, since: int, edits_of: Callable[[list[Node]], Edits | None]) -> None:
@@ -135,7 +133,7 @@ class Destination:
         kept = [position for position in positions if position not in made]
         values = dict.fromkeys(self.flags[position].value for position in kept)
         growing = [entries for entries, _ in made.values()]
-        growing += [self._edited_lists[each] for each in values if each in self._edited_lists]
+        growing += [self.edited_lists[each] for each in values if each in self.edited_lists]
         roots = [self.flags[position].node for position in kept]
         roots += [node(entries.added, distinct=True) for entries in growing]
         if edits := edits_of(roots):

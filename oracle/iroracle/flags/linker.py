@@ -36,7 +36,10 @@ class _Linker:
         self._destination = destination = Destination(run.dialect)
         self._merger = Merger(run, destination)
         self._absences = Absences(run, destination)
-        self._requirements = Requirements(run, destination)
+
+    @cached_property
+    def _requirements(self) -> Requirements:
+        return Requirements(self._run, self._destination)
 
     def link(self) -> FlagModule:
         run, destination = self._run, self._destination
@@ -54,10 +57,11 @@ class _Linker:
             has_linker_options |= module.has_linker_options
         if self._requirements_are_due:
             self._requirements.check()
-        if self._linked > 1:
-            keys = filter(run.covers(points.linked), destination.positions)
-            if not run.check(self._modules[-1], points.linked(*keys), destination):
-                raise Refused
+        keys = (
+            [*filter(run.covers(points.linked), destination.positions)] if self._linked > 1 else ()
+        )
+        if keys and not run.check(self._modules[-1], points.linked(*keys), destination):
+            raise Refused
         flags = tuple(destination.finished()) if destination.has_list else None
         return FlagModule(DESTINATION, flags, self._triple, self._layout, False, has_linker_options)
 
@@ -117,7 +121,10 @@ class _Linker:
         self._unchecked = ()
         merged: set[str | None] = set()
         masked: set[str | None] = set()
-        for flag in destination.receive(flags):
+        positions, destination.incoming = destination.positions, list(flags)
+        for number, flag in enumerate(destination.incoming):
+            if destination.edited_lists:
+                flag = destination.up_to_date(number)
             key = flag.key
             if key is None or flag.behavior not in _ORDINARY:
                 self._need_shape(flag)
@@ -126,12 +133,13 @@ class _Linker:
                 keys_of_pair = destination.requirements.get(flag.value, ())
                 if added := run.ask(points.adding_require, flag, keys_of_pair):
                     destination.add(added)
-            elif added := run.ask(points.adding_flag, flag, destination.positions):
+            elif key in positions:
+                merged.add(key)
+                self._merger.merge(positions[key], flag, is_to_come)
+            elif added := run.ask(points.adding_flag, flag, positions):
                 masked.discard(key)
                 destination.add(added)
-            elif key in destination.positions:
-                merged.add(key)
-                self._merger.merge(destination.positions[key], flag, is_to_come)
+        destination.incoming = []
 
         lacked = self._absences.after_merge(merged, masked)
         if destination.requirements:

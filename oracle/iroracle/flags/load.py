@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from iroracle.flags import points
 from iroracle.flags.model import Flag, FlagModule
-from iroracle.flags.points import Has
+from iroracle.flags.points import Has, HasTriple
 from iroracle.run import Refused, Run
 
 _KEY = attrgetter("key")
@@ -36,7 +36,7 @@ def _keys_with_rules(run: Run, module: FlagModule) -> list[Hashable]:
     """Most modules have none, and are spared the rest. None stands for any module."""
     keys: list[Hashable] = [None, *map(_KEY, module.flags or ())]
     if module.triple.text:
-        keys.append(Has.TRIPLE)
+        keys.append(HasTriple(module.triple.text))
     if module.data_layout.text:
         keys.append(Has.DATA_LAYOUT)
     if module.has_debug_info:
@@ -68,4 +68,4 @@ def _upgraded_flags(
     run.place = module
     for _, added in run.answers(points.adding_flags(*keys), written):
         flags += added
-    return list(run.rewrite(points.upgrading_flags(*keys), flags, module.triple.text, run.release))
+    return list(run.rewrite(points.upgrading_flags(*keys), flags))

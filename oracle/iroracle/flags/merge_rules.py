@@ -52,7 +52,7 @@ def _shown(value: Metadata) -> str:
 
 @rule(
     "flags.merge.override-conflict",
-    on=points.meeting,
+    on=points.meeting(OVERRIDE),
     source=MODULE_FLAGS,
     error="conflicting override",
 )
@@ -65,7 +65,7 @@ def overrides_agree(first: Flag, second: Flag, _release: int) -> Complaint | Non
     )
 
 
-@rule("flags.merge.override", on=points.meeting, source=MODULE_FLAGS)
+@rule("flags.merge.override", on=points.meeting(OVERRIDE), source=MODULE_FLAGS)
 def override(first: Flag, second: Flag, _release: int) -> Flag | None:
     """An Override wins, whatever the other flag's behaviour and value."""
     if first.behavior == OVERRIDE:
@@ -247,10 +247,10 @@ def minimum(first: Int, second: Int) -> Int:
     return second if second.bits < first.bits else first
 
 
-def _by_low_bits(pick: Callable[..., Int], answer: Int, *values: Int) -> Int:
-    if all(each.bits < 2**64 for each in values):
+def _by_low_bits(pick: Callable[..., Int], answer: Int, first: Int, second: Int) -> Int:
+    if not (first.bits | second.bits) >> 64:
         return answer
-    picked = pick(values, key=lambda each: each.bits % 2**64)
+    picked = pick(first, second, key=lambda each: each.bits % 2**64)
     raise Asserts("an integer does not fit in 64 bits", picked)
 
 

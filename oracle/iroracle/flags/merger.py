@@ -47,7 +47,8 @@ class Merger:
         run, release = self._run, self._run.release
         if first.behavior == second.behavior == OVERRIDE:
             self._need_values(first, second)
-        if winner := run.insist(points.meeting(first.key), first, second, release):
+        meeting = points.meeting(first.key, first.behavior, second.behavior)
+        if winner := run.insist(meeting, first, second, release):
             return winner
         if first.value is None or second.value is None:
             self._need_values(first, second)

@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from enum import Enum
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Literal, NamedTuple
 
 from iroracle.point import Point
 
@@ -28,12 +28,20 @@ _AREA = "flags"
 class Has(Enum):
     """What a module holds besides flags. It narrows a point as the key of a flag does."""
 
-    TRIPLE = 1
-    DATA_LAYOUT = 2
-    DEBUG_INFO = 3
+    DATA_LAYOUT = 1
+    DEBUG_INFO = 2
+
+    # Enum's own is slow.
+    __hash__ = object.__hash__
 
 
-# Loading a module. Each point is narrowed by keys, and by `Has`.
+class HasTriple(NamedTuple):
+    """The same for a triple."""
+
+    text: str
+
+
+# Loading a module. Each point is narrowed by keys, `Has` and `HasTriple`.
 
 parsing: Point[[FlagModule], Complaint] = Point(_AREA, stops=True)
 """A complaint here ends the tool."""
@@ -42,8 +50,8 @@ upgrading_flag: Point[[Flag, int], Flag] = Point(_AREA)
 """The flag that replaces this one."""
 adding_flags: Point[[Sequence[Flag]], Sequence[Flag]] = Point(_AREA)
 """Given the flags as written, those that are added after them."""
-upgrading_flags: Point[[Sequence[Flag], str, int], Sequence[Flag]] = Point(_AREA)
-"""Given the flags so far and the triple, those that replace them."""
+upgrading_flags: Point[[Sequence[Flag]], Sequence[Flag]] = Point(_AREA)
+"""Given the flags so far, those that replace them."""
 after_upgrading_flag: Point[[Flag, Flag], Flag] = Point(_AREA)
 """Given a flag as upgraded and as written, the one that is kept. Narrowed by the old behaviour."""
 after_upgrading: Point[[FlagModule, FlagModule, Run], FlagModule] = Point(_AREA)
@@ -54,8 +62,8 @@ after_upgrading: Point[[FlagModule, FlagModule, Run], FlagModule] = Point(_AREA)
 flag_shape: Point[[Flag, int], Complaint] = Point(_AREA, stops=True)
 flag_value: Point[[Flag, int], Complaint] = Point(_AREA, stops=True)
 """A flag of sound shape. Narrowed by its behaviour."""
-flag_among_others: Point[[Flag, Seen], Complaint] = Point(_AREA, stops=True)
-"""A well-formed flag that is no Require."""
+repeated_key: Point[[Flag, Seen], Complaint] = Point(_AREA, stops=True)
+"""A well-formed flag, which is no Require, has the key of an earlier one."""
 require_with_key: Point[[Flag], str] = Point(_AREA)
 """The key under which a Require is checked at `flag_with_key`, if any."""
 flag_with_key: Point[[Flag, FlagModule], Complaint] = Point(_AREA)
@@ -89,7 +97,7 @@ using_invalid_flag: Point[[Flag], None] = Point(_AREA)
 # Merging two flags with one key. The first is linked so far, and the second joins it.
 
 meeting: Point[[Flag, Flag, int], Flag | Complaint] = Point(_AREA)
-"""A flag that wins outright, or why the two cannot merge. Narrowed by their key."""
+"""A flag that wins outright, or why the two cannot merge. Narrowed by key and behaviours."""
 merging: Point[[Flag, Flag, int], Flag | Complaint] = Point(_AREA)
 """The merged flag; the first stays if none is given. Narrowed by behaviour, as the next are."""
 merging_integers: Point[[Int, Int], Int] = Point(_AREA)

@@ -15,7 +15,7 @@ from iroracle.flags.model import (
     Flag,
     FlagModule,
 )
-from iroracle.flags.points import Has
+from iroracle.flags.points import HasTriple
 from iroracle.flags.triples import is_arm
 from iroracle.flags.verifier import is_valid
 from iroracle.rule import Crashes, Erratic, deviation, quirk, rule, unimplemented, verifying
@@ -40,6 +40,10 @@ _OBJC_VERSION = "Objective-C Image Info Version"
 
 def _is_about_signing(key: object) -> bool:
     return isinstance(key, str) and key.startswith(SIGNING)
+
+
+def _is_arm_triple(key: object) -> bool:
+    return isinstance(key, HasTriple) and is_arm(key.text, ARM_UPGRADE_SINCE)
 
 
 def _packed(flag: Flag) -> int | None:
@@ -153,15 +157,13 @@ def swift_versions(flags: Sequence[Flag]) -> list[Flag] | None:
 
 @rule(
     "flags.upgrade.arm-hardening",
-    on=points.upgrading_flags(Has.TRIPLE),
+    on=points.upgrading_flags(_is_arm_triple),
     source=pull_request(86212),
     releases=since(ARM_UPGRADE_SINCE),
 )
-def arm_hardening(flags: Sequence[Flag], triple: str, release: int) -> list[Flag] | None:
+def arm_hardening(flags: Sequence[Flag]) -> list[Flag] | None:
     """For ARM, Thumb and AArch64, each hardening flag of 1 becomes Min 2, unless one is 2 already.
     The details of return-address signing follow only if signing itself is on."""
-    if not is_arm(triple, release):
-        return None
     hardening = (f for f in flags if f.key in HARDENING and len(f.node.operands) == 3)
     levels = [(flag.key, flag.value.bits) for flag in hardening if isinstance(flag.value, Int)]
     if any(level == 2 for _, level in levels):
@@ -182,13 +184,13 @@ def arm_hardening(flags: Sequence[Flag], triple: str, release: int) -> list[Flag
 @quirk(
     "arm-upgrade-crashes-on-null",
     of=arm_hardening,
-    on=points.upgrading_flags(Has.TRIPLE),
+    on=points.upgrading_flags(_is_arm_triple),
     releases=since(ARM_UPGRADE_SINCE),
     reproducer=verifying(module('1, !"k", null', before=AARCH64)),
 )
-def arm_upgrade_meets_null(flags: Sequence[Flag], triple: str, release: int) -> None:
+def arm_upgrade_meets_null(flags: Sequence[Flag]) -> None:
     """Looking for hardening flags, the upgrade crashes on any flag whose value is `null`."""
-    for flag in flags if is_arm(triple, release) else ():
+    for flag in flags:
         if len(flag.node.operands) != 3:
             continue
         if flag.value is None:
@@ -204,7 +206,7 @@ def arm_upgrade_meets_null(flags: Sequence[Flag], triple: str, release: int) -> 
     reproducer=verifying(module("1", f'8, !"{HARDENING[0]}", i32 1', before=AARCH64)),
 )
 def arm_upgrade_meets_bad_key(
-    upgraded: list[Flag] | None, flags: Sequence[Flag], *_: object
+    upgraded: list[Flag] | None, flags: Sequence[Flag]
 ) -> list[Flag] | None:
     """To replace a flag, the upgrade takes the key of each one before it for a string."""
     changed = [n for n, new in enumerate(upgraded or ()) if new is not flags[n]]

@@ -21,12 +21,12 @@ def verify_flags(run: Run, module: FlagModule, *, finished: bool = True) -> bool
     for flag in flags:
         if is_key_checked := has_rules(flag.key):
             keys_with_rules.append(flag.key)
-        if not is_well_formed(run, flag):
+        if not (flag.node in run.verified_nodes or is_well_formed(run, flag)):
             continue
         if flag.behavior == REQUIRE:
             requirements.append(flag)
             is_key_checked = is_key_checked and bool(run.ask(points.require_with_key, flag))
-        elif run.check(flag, points.flag_among_others, flag, seen):
+        elif flag.key not in seen or run.check(flag, points.repeated_key, flag, seen):
             seen[flag.key] = flag
         else:
             continue
@@ -35,7 +35,8 @@ def verify_flags(run: Run, module: FlagModule, *, finished: bool = True) -> bool
         if finished and has_last_rules(flag.behavior):
             run.check(flag, points.finished_flag(flag.behavior), flag)
 
-    run.check(module, points.all_flags(*keys_with_rules), flags)
+    if keys_with_rules:
+        run.check(module, points.all_flags(*keys_with_rules), flags)
     for flag in requirements if finished else ():
         run.check(flag, points.require_in_module, entries(flag.value, run.release), seen)
     return len(run.reports) == reported
@@ -51,8 +52,6 @@ def is_valid(run: Run, module: FlagModule) -> bool:
 
 def is_well_formed(run: Run, flag: Flag) -> bool:
     """The checks that need only the flag itself, whatever its key."""
-    if flag.node in run.verified_nodes:
-        return True
     departures, release = run.departures, run.release
     has_shape = run.check(flag, points.flag_shape, flag, release)
     if not (has_shape and run.check(flag, points.flag_value(flag.behavior), flag, release)):

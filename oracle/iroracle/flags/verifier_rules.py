@@ -158,7 +158,7 @@ def null_crashes_verifier(complaint: Complaint | None, *_: object) -> Complaint 
 
 @rule(
     "flags.verify.unique-keys",
-    on=points.flag_among_others,
+    on=points.repeated_key,
     source=MODULE_FLAGS,
     error="identifiers must be unique",
 )
