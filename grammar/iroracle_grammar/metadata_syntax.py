@@ -77,7 +77,8 @@ class _Entities(OperandTransformer):
 
 
 _GRAMMAR = Grammar("metadata", _Entities(), using="operands")
-# Most flags and lists are of this form, which needs no parser.
+# Most flags and targets are written in these forms, and building the parser slows the start.
+_SIMPLE_TARGET = re.compile(r'target (triple|datalayout) = "([^"]*)"\s*', re.ASCII)
 _SIMPLE = re.compile(r'!(\d{1,20})|!"([^"]*)"|i([1-9]\d?) (-?\d{1,20})', re.ASCII)
 _SIMPLE_LIST = re.compile(r"!(?:\d{1,20} = (distinct )?|([a-z][a-z.]*) = )!\{(.*)\}\s*", re.ASCII)
 
@@ -103,5 +104,7 @@ def _simple_element(found: re.Match[str]) -> Element:
 
 def parse_target(text: str) -> tuple[str, str]:
     """`target triple = "x"` gives `("triple", "x")`."""
+    if simple := _SIMPLE_TARGET.fullmatch(text):
+        return simple[1], unescape(simple[2])
     pair: tuple[str, str] = _GRAMMAR.parse(text)
     return pair
