@@ -12,11 +12,11 @@ from iroracle.run import Report
 # Lines that are part of no rule's diagnostic: a tool's first and last word on an invalid module,
 # and what opt says when it was built without the module's target.
 _ASIDE = re.compile(
-    r"module is broken|assembly parsed, but|^LLVM IR parsing error"
+    r"module is broken|assembly parsed, but|^LLVM IR parsing error|^ ?loading file '"
     r"|failed to (infer data layout|create target machine)"
 )
 # What the verifier prints below a message: a node, a string, or a constant with its type.
-SUBJECT = re.compile(r"[!<\[{%\s]|(i\d+|ptr|void|b?float|half|double|\w*fp\d+|target)\b(?! ext)")
+SUBJECT = re.compile(r"[!<\[{%\s]|(i\d+|ptr|void|b?float|half|double|\w*fp\d+|target)\b(?!-| ext)")
 _SEVERITY = re.compile(r"(?:\S[^']*?: )??(error|warning): ", re.IGNORECASE)
 # The parser quotes the line at fault, and points into it.
 _QUOTED_LINE = re.compile(r"^(.*:\d+:\d+: error: .*\n).*\n[ \t~]*\^.*", re.MULTILINE)

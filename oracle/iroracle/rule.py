@@ -103,6 +103,8 @@ class Rule(Generic[P, T_co]):
     function: Callable[P, T_co]
     on: tuple[AnyPoint, ...]
     origin: Origin
+    only_read: tuple[int, ...] = ()
+    """The releases for which it was read in LLVM's source, and has been seen on no build."""
 
     @property
     def area(self) -> str:
@@ -188,6 +190,7 @@ class Rules:
         on: Point[P, T] | tuple[Point[P, T], ...],
         source: str = "",
         releases: range = RELEASES,
+        only_read: tuple[int, ...] = (),
         proposal: str | None = None,
         error: str | None = None,
         warning: str | None = None,
@@ -198,7 +201,7 @@ class Rules:
 
         def declare(function: Callable[..., Any]) -> AnyRule:
             stated = (id, _summary(function), *scope, severity, error or warning)
-            return _listed(RULES, Rule(*stated, function, _tuple(on), _origin(function)))
+            return _listed(RULES, Rule(*stated, function, _tuple(on), _origin(function), only_read))
 
         return declare
 

@@ -21,6 +21,7 @@ _SCALABLE_SPLAT = re.compile(
 )
 _I128 = (r"(-i64:64|-p272:64:64(?!-i64))(?!.*-i128:)", r"\1-i128:128")
 _MIXED_POINTERS = "-p270:32:32-p271:32:32-p272:64:64"
+_AMDGPU = "amdgcn|amdgpu"
 _LAYOUT_UPGRADES = (
     # The architectures, the first release that does it, and the edit. Measured with llvm-dis.
     ("x86_64|amd64|i.86", 11, r"\A(e-m:.(?:-p:32:32)?)(?=-[if]64:)", rf"\1{_MIXED_POINTERS}"),
@@ -30,13 +31,17 @@ _LAYOUT_UPGRADES = (
     ("aarch64|arm64", 20, r"\A([Ee]-m:.(?:-p:32:32)?)(?!.*-p270)", rf"\1{_MIXED_POINTERS}"),
     ("riscv64|loongarch64", 16, "-n64-", "-n32:64-"),
     ("p(ower)?pc64|wasm|mips64|sparc", 20, *_I128),
-    ("amdgcn", 12, r"(-A5)(?!-G)", r"\1-G1"),
-    ("amdgcn", 17, r"(-ni:7)\Z", r"\1:8"),
-    ("amdgcn", 17, r"\A(?!.*-p7:)(.*)", r"\1-p7:160:256:256:32-p8:128:128"),
-    ("amdgcn", 18, r"(-ni:7:8)(?!:)", r"\1:9"),
-    ("amdgcn", 18, r"\A(?!.*-p9:)(.*)", r"\1-p9:192:256:256:32"),
-    ("amdgcn", 21, r"(-p8:128:128)(?!:)", r"\1:128:48"),
-    ("amdgcn", 22, r"\A(?!.*m:e)", "m:e-"),
+    (_AMDGPU, 12, r"(-A5)(?!-G)", r"\1-G1"),
+    (_AMDGPU, 17, r"(-ni:7)\Z", r"\1:8"),
+    (_AMDGPU, 17, r"\A(?!.*-p7:)(.*)", r"\1-p7:160:256:256:32-p8:128:128"),
+    (_AMDGPU, 18, r"(-ni:7:8)(?!:)", r"\1:9"),
+    (_AMDGPU, 18, r"\A(?!.*-p9:)(.*)", r"\1-p9:192:256:256:32"),
+    (_AMDGPU, 21, r"(-p8:128:128)(?!:)", r"\1:128:48"),
+    (_AMDGPU, 22, r"\A(?!.*m:e)", "m:e-"),
+    *((_AMDGPU, 24, rf"\A(?!.*-p{n})(.*)", rf"\1-p{n}:32:32") for n in range(10, 16)),
+    ("p(ower)?pc.*-aix", 22, r"\A(?!.*f64:32:64)(.*?)(?=-S128|\Z)", r"\1-f64:32:64"),
+    ("s390x|systemz", 23, r"\A(?!.*-S64).", "E-S64"),
+    ("arm(?!64)|xscale", 24, r"\A(?!.*F[in])(.*?p:32:32)", r"\1-Fi8"),
 )
 
 

@@ -13,7 +13,7 @@ from iroracle.flags.layouts import (
     each_specification,
 )
 from iroracle.rule import Complaint, rule
-from iroracle.sources import langref
+from iroracle.sources import langref, pull_request
 
 DATA_LAYOUT = langref("data-layout")
 _FORMS = {
@@ -58,9 +58,10 @@ def nothing_is_empty(written: Written) -> Complaint | None:
     "flags.layout.specifier", on=each_specification, source=DATA_LAYOUT, error="unknown specifier"
 )
 def specifier_is_known(written: Written) -> Complaint | None:
-    """A specification starts with a letter that the release knows. `G` is new in LLVM 12."""
+    """A specification starts with a letter that the release knows. `G` is new in LLVM 12, and
+    `ve` in 23."""
     specifier = written.specifier
-    if specifier in (*_FORMS, *"eEns") and (specifier != "G" or written.release >= 12):
+    if specifier in (*_FORMS, *"eEns", "ve") and (specifier != "G" or written.release >= 12):
         return None
     return worded(
         written.release, "Unknown specifier...", f"unknown specifier '{specifier or ':'}'"
@@ -129,6 +130,20 @@ def function_alignment_has_type(written: Written) -> Complaint | None:
 
 
 @rule(
+    "flags.layout.null-pointer",
+    on=all_numbers("p"),
+    source=pull_request(183207),
+    releases=since(23),
+    error="only one of 'z' or 'o'",
+)
+def null_has_one_value(written: Written, _numbers: dict[str, int]) -> Complaint | None:
+    """`z` says that a null pointer is all zeros, and `o` that it is all ones. `p` has at most one
+    of them."""
+    is_repeated = re.match("[ue]*[zo][ue]*[zo]", written.pointer_head[0])
+    return Complaint("only one of 'z' or 'o' may be specified") if is_repeated else None
+
+
+@rule(
     "flags.layout.pointer-properties",
     on=all_numbers("p"),
     source=DATA_LAYOUT,
@@ -136,8 +151,11 @@ def function_alignment_has_type(written: Written) -> Complaint | None:
     error="valid pointer specification flag|cannot be unstable",
 )
 def properties_are_known(written: Written, numbers: dict[str, int]) -> Complaint | None:
-    """`p` may be followed by `u` for unstable and `e` for external state, except in space 0."""
+    """`p` may be followed by `u` for unstable and `e` for external state, except in space 0.
+    From LLVM 23 it may be followed by `z` or `o` in any space."""
     properties = written.pointer_head[0]
+    if written.release >= 23:
+        properties = re.sub("[zo]", "", properties)
     if unknown := [each for each in properties if each not in "ue"]:
         return Complaint(f"'{unknown[0]}' is not a valid pointer specification flag")
     if properties and not numbers["address space"]:

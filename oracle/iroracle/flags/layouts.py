@@ -16,6 +16,7 @@ from iroracle_grammar.data_layout import number_in, split_data_layout
 REWRITTEN_IN = 20
 """The parser was written anew, with other messages, and stopped ignoring what it does not need."""
 POINTER_PROPERTIES_SINCE = 22
+_ELEMENT_ALIGNED_SINCE = 23
 _MOST_REMEMBERED = 256
 Kind = Literal["address space", "size", "alignment"]
 _POINTER_HEAD = re.compile(r"([A-Za-z]*)([^(]*)(.*)", re.DOTALL)
@@ -128,6 +129,8 @@ def _read(text: str, release: int) -> Iterator[Written]:
     for position, (first, *fields) in enumerate(parts, 1):
         is_non_integral = first.startswith("ni") if release >= REWRITTEN_IN else first == "ni"
         specifier = "ni" if is_non_integral else first[:1]
+        if first == "ve" and not fields and release >= _ELEMENT_ALIGNED_SINCE:
+            specifier = first
         precedes_last_dash = position + 1 == len(parts) and text.endswith("-")
         head = first.removeprefix(specifier)
         yield Written(specifier, head, fields, precedes_last_dash, release)

@@ -70,6 +70,10 @@ flag_with_key: Point[[Flag, FlagModule], Complaint] = Point(_AREA)
 """A flag that has passed the points above. Narrowed by its key."""
 finished_flag: Point[[Flag], Complaint] = Point(_AREA)
 """The same, once nothing more is to be linked. Narrowed by its behaviour."""
+listed_flag: Point[[Flag], Complaint] = Point(_AREA)
+"""A flag of three operands, whatever the points above made of it. Narrowed by its key."""
+flags_together: Point[[Sequence[Flag]], Complaint] = Point(_AREA, stops=True)
+"""As the next point, but a complaint here ends the verifying of flags."""
 all_flags: Point[[Sequence[Flag]], Complaint] = Point(_AREA)
 """Every flag of a module, valid or not. Narrowed by their keys."""
 require_in_module: Point[[Operands, Seen], Complaint] = Point(_AREA)

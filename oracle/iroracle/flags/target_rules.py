@@ -14,8 +14,7 @@ from iroracle_grammar.triple import parse_triple
 
 IR_MOVER = implementation("Linker/IRMover.cpp")
 _DEFAULT_LAYOUT = (
-    "e-S0-Fi0-P0-A0-G0-p:64:64-i8:8-i16:16-i32:32-i64:32:64"
-    "-f16:16-f32:32-f64:64-f128:128-v64:64-v128:128-a:0:64"
+    "e-S0-Fi0-P0-A0-G0-p:64:64-i8:8-i16:16-i32:32-i64:32:64-f16:16-f32:32-f64:64-f128:128-a:0:64"
 )
 _LIBDEVICE_LAYOUTS = ("", "e-i64:64-v16:16-v32:32-n16:32:64")
 _LIBDEVICE_FILE = re.compile(r"(\A|/)libdevice[^/]*\.10\.bc\Z")
@@ -32,8 +31,10 @@ def triples_agree(first: str, second: Target, release: int) -> Complaint | None:
         ours = ours._replace(environment=theirs.environment, object_format=theirs.object_format)
     elif release >= 20 and (theirs.system, theirs.environment) == ("win32", "gnu"):
         ours = ours._replace(vendor=theirs.vendor)
-    if ours == theirs:
-        return None
+    return None if ours == theirs else different_triples(first, second, release)
+
+
+def different_triples(first: str, second: Target, release: int) -> Complaint:
     opening_quote = "'" if release >= 12 else ""
     return Complaint(
         f"Linking two modules of different target triples: {opening_quote}{second.file}' is"
@@ -90,7 +91,7 @@ def libdevice(first: str, second: FlagModule, release: int) -> Exempt | None:
 @lru_cache(maxsize=256)
 def _settings(layout: str, release: int) -> dict[tuple[str, object], object]:
     settings: dict[tuple[str, object], object] = {}
-    defaults = _DEFAULT_LAYOUT + ("-i1:8" if release < 22 else "")
+    defaults = _DEFAULT_LAYOUT + "-i1:8" * (release < 22) + "-v64:64-v128:128" * (release < 23)
     whole = f"{defaults}-{layout}" if layout else defaults
     space_names = (first.partition("(")[2] for first, *_ in split_data_layout(whole))
     for (name, number, fields), space_name in zip(
@@ -107,7 +108,7 @@ def _settings(layout: str, release: int) -> dict[tuple[str, object], object]:
         elif name.startswith("p"):
             size, abi, preferred, index = (*fields, None, None, None, None)[:4]
             sizes = size, abi, preferred or abi, index or size
-            settings["p", number or 0] = set(name), space_name, sizes
+            settings["p", number or 0] = set(name) - {"z"}, space_name, sizes
         elif name == "ni":
             settings.update({("ni", space): True for space in fields if release >= 20})
         elif name in ("m", "n"):

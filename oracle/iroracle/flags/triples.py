@@ -9,11 +9,12 @@ from typing import NamedTuple
 from iroracle_grammar.triple import parse_triple
 
 _ARM = re.compile(r"(?:arm|thumb)(eb)?(v\d[\w.]*?)?(eb)?")
+_FAMILY_ALIASES = {"9.5": "9.4", "10": "10.1"}
 _ARM_FAMILY = ("arm", "aarch64")
 # The first release that reads each format at the end of a triple. `xcoff` must precede `coff`.
 _FORMATS = {"xcoff": 11, "coff": 11, "elf": 11, "goff": 12, "macho": 11, "wasm": 11, "spirv": 15}
 _APPLE = "darwin|macos|ios|tvos|watchos|driverkit|xros"
-_DESKTOP = "|i386|x86_64|aarch64(?!_be).*|arm(?!.*eb).*"
+_DESKTOP = "|i386|x86_64.*|aarch64(?!_be).*|arm(?!.*eb).*"
 _USUAL_FORMATS = (
     # The architectures, the systems, the first release, and the format. Any other triple is ELF.
     (_DESKTOP, _APPLE, 11, "macho"),
@@ -83,6 +84,12 @@ def is_arm(text: str, release: int) -> bool:
     return bool(text) and meaning(text, release).architecture.startswith(_ARM_FAMILY)
 
 
+def amdgpu_processor(text: str) -> str:
+    """`9.06` for `amdgpu9.06-amd-amdhsa`. It is empty for `amdgcn` and `amdgpu`."""
+    written = parse_triple(text).architecture[len("amdgpu") :]
+    return _FAMILY_ALIASES.get(written, written)
+
+
 @lru_cache(maxsize=1024)
 def system_version(text: str, release: int) -> tuple[int, ...]:
     system = parse_triple(text).system
@@ -95,7 +102,7 @@ def _architecture(name: str, release: int) -> str:
     known = known_names("architecture", release)
     arm = _ARM.fullmatch(name)
     if not arm:
-        return known.get(name, "")
+        return known.get("amdgpu" if name.startswith("amdgpu") else name, "")
     # ARM and Thumb code link together, so the two count as one.
     return known.get("arm" + (arm[2] or ""), "arm") + (arm[1] or arm[3] or "")
 

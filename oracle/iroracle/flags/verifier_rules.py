@@ -261,7 +261,7 @@ def pauthabi_is_whole(flags: Sequence[Flag]) -> Complaint | None:
 @deviation(
     "pauthabi-minus-one-is-absent",
     of=pauthabi_is_whole,
-    releases=since(19),
+    releases=range(19, 23),
     reproducer=verifying(
         module(f'1, !"{PAUTHABI_KEYS[0]}", i32 2', f'1, !"{PAUTHABI_KEYS[1]}", i64 -1')
     ),

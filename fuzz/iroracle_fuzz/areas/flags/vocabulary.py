@@ -101,6 +101,8 @@ _EDGES = (
     ("null", "null", '!"a"'),
     ("null", "null"),
 )
+_MOSTLY_ERROR = (*[ERROR] * 6, WARNING, OVERRIDE)
+_SWITCHES = (*_integers(1, 1, 1, 0, 0, 2), "i1 true")
 # Keys of one family come up together.
 FAMILIES = (
     _themes("PIC Level, PIE Level", (ERROR, MAX, MIN), SMALL),
@@ -138,6 +140,18 @@ FAMILIES = (
         *_themes("CG Profile", (APPEND,), ((), *[(edge,) for edge in _EDGES])) * 2,
         *_themes("Linker Options", (APPEND_UNIQUE,), ((('!"-lz"',),), ())),
     ),
+    (
+        *_themes("float-abi", _MOSTLY_ERROR, _strings("hard", "hard", "soft", "ieeequad", "a")),
+        *_themes("long-double-type", _MOSTLY_ERROR, _strings("fp128", "fp128", "double", "half")),
+        *_themes("exception-model", _MOSTLY_ERROR, _strings("dwarf", "dwarf", "none", "aix")),
+        *_themes("thread-model", _MOSTLY_ERROR, _strings("single", "single", "posix", "")),
+        *_themes("target-abi", _MOSTLY_ERROR, _strings("lp64", "lp64", "lp64d", "")),
+    ),
+    (
+        *_themes("amdgpu.xnack, amdgpu.sramecc", _MOSTLY_ERROR, _SWITCHES),
+        *_themes("amdgpu.buffer.oob.mode, amdgpu.tbuffer.oob.mode", (MAX, MAX, WARNING), SMALL),
+    ),
+    _themes("ptrauth-init-fini, ptrauth-init-fini-address-discrimination", (ERROR, MIN), _SWITCHES),
 )
 
 # Modules of one scenario take their triples from one group. opt knows every architecture here.
@@ -162,6 +176,7 @@ TRIPLES = (
     ),
     ("x86_64-apple-macosx10.9", "x86_64-apple-macosx10.15.2", "x86_64-apple-darwin19"),
     ("nvptx64-nvidia-cuda", "nvptx64-nvidia-gpulibs", "nvptx-unknown-unknown", ""),
+    ("powerpc64le-unknown-linux-gnu", "ppc64le-unknown-linux-gnu", ""),
 )
 DATA_LAYOUTS = (
     *["", "", "e", "E", "e-m:e", "e-m:o", "e-S128", "e-ni:1", "e-A5", "e-Fi8", "e-Fn8"],

@@ -2,10 +2,16 @@
 
 from collections.abc import Iterator
 
-from iroracle_conformance.areas.flags.generated import loading, merging, targets, verifying
+from iroracle_conformance.areas.flags.generated import (
+    checked_keys,
+    loading,
+    merging,
+    targets,
+    verifying,
+)
 from iroracle_conformance.case import Case
 
 
 def cases() -> Iterator[Case]:
-    for part in (verifying, loading, merging, targets):
+    for part in (verifying, checked_keys, loading, merging, targets):
         yield from part.cases()

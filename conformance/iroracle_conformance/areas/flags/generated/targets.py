@@ -21,6 +21,10 @@ _TRIPLES = (
     ("x86_64-w64-windows-gnu", "x86_64-pc-windows-gnu", "x86_64-pc-windows-msvc"),
     ("i686-pc-windows-msvc", "i386-pc-windows-msvc-coff", "i686-pc-windows-msvc-elf"),
     ("amdgcn-amd-amdhsa", "amdgcn-amd-amdpal"),
+    tuple(f"amd{each}-amd-amdhsa" for each in ("gcn", "gpu9", "gpu9.06", "gpu9.00", "gpu9.0a")),
+    tuple(f"amdgpu{each}-amd-amdhsa" for each in ("9.4", "9.5", "9.50")),
+    ("amdgpu9.06-amd-amdhsa", "amdgcn-amd-amdpal", "amdgpu9.06-amd-amdhsa-llvm"),
+    ("x86_64-unknown-firmware", "x86_64-unknown-qurt"),
     ("spirv64-unknown-unknown", "spirv64-unknown-unknown-spirv", "spirv64-unknown-unknown-elf"),
     ("s390x-ibm-zos", "s390x-ibm-zos-goff"),
     ("dxil-pc-shadermodel6.3", "dxil-pc-shadermodel6.3-elf"),
@@ -33,11 +37,13 @@ _LAYOUTS = (
     ("", "e", "E"),
     ("e-i64:64-n32", "e-n32-i64:64:64", "e-i64:32-n32", "e-i64:64-n32:64"),
     ("e", "e-p:64:64:64", "e-p:32:32", "e-m:e", "e-S128", "e-ni:1"),
+    ("e", "e-v64:64-v128:128"),
+    ("e", "e-ve", "e-pz:64:64", "e-po:64:64"),
 )
 # For each rule, layouts on either side of it. Most are judged differently by some release.
 _ONE_LAYOUT = {
     "separators": "-e e--E e: p::64 n8:",
-    "specifier": "s0:64:64 G1",
+    "specifier": "s0:64:64 G1 ve",
     "form": "e:1 m mx:e p:64 a ni i32:32:32:32",
     "mangling": "m:l m:a m:ee",
     "function-pointer": "Fn32 F8",
@@ -50,6 +56,7 @@ _ONE_LAYOUT = {
     "preferred-alignment": "p:64:64:32 a:64:32",
     "index-size": "p:64:64:64:32 p:32:32:32:64",
     "pointer-properties": "pue1:64:64 px:64:64",
+    "null-pointer": "pz:64:64 po5:32:32 pzo:64:64",
     "address-space-name": "p1(a):64:64 p1(A):64:64",
 }
 
