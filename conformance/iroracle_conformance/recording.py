@@ -1,11 +1,7 @@
 """Takes one case of the suite to the judge, and writes down what happened."""
 
-import re
-import shlex
-from collections.abc import Sequence
 from typing import Any
 
-from iroracle import Source
 from iroracle.catalogue import RULES
 from iroracle.prediction import Prediction
 from iroracle_conformance.areas import experiment_for
@@ -13,13 +9,12 @@ from iroracle_conformance.case import Case
 from iroracle_conformance.experiment import ABSENT
 from iroracle_conformance.judge import Judgement, Trial, judge
 from iroracle_conformance.messages import first_error
+from iroracle_conformance.pasting import in_new_folder
 from iroracle_conformance.results import Behavior, CaseRecord, Verdict
 from iroracle_conformance.stated import absent_proposal, assumed_dialect, oracle_disagrees
 from iroracle_conformance.subject import Subject
-from iroracle_grammar.strings import printable, to_bytes
 
 _MOST_SHOWN = 4000
-_UNSAFE = re.compile(rb"[^ -~\n]|\\")
 
 
 def run_case(case: Case, subject: Subject) -> CaseRecord:
@@ -119,16 +114,3 @@ def observed_behavior(trial: Trial[Any, Any]) -> Behavior:
         "ir": ir if facts is None else trial.experiment.observed_text(trial.built, facts),
         "stderr": output.stderr.strip()[:_MOST_SHOWN],
     }
-
-
-def in_new_folder(files: Sequence[Source], commands: Sequence[str]) -> str:
-    writes = (f"{_printf(text)} > {shlex.quote(name)}" for name, text in files)
-    return "(" + " &&\n".join(['cd "$(mktemp -d)"', *writes, *commands]) + ")"
-
-
-def _printf(text: str) -> str:
-    """Control codes would not survive being shown and pasted, so they go as escapes."""
-    if printable(text) == text and "\t" not in text:
-        return f"printf %s {shlex.quote(text)}"
-    escaped = _UNSAFE.sub(lambda found: b"\\0%03o" % found[0][0], to_bytes(text))
-    return f"printf %b {shlex.quote(escaped.decode())}"

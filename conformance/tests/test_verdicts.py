@@ -9,7 +9,8 @@ import llvm
 from faults import FAULTS
 from iroracle import Source
 from iroracle.catalogue import DEVIATIONS
-from iroracle_conformance.recording import in_new_folder, run_case
+from iroracle_conformance.pasting import in_new_folder
+from iroracle_conformance.recording import run_case
 from iroracle_conformance.subject import examine
 from iroracle_conformance.suite import all_cases, select
 from iroracle_grammar.strings import printable, to_bytes

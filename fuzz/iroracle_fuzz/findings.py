@@ -5,13 +5,17 @@ import re
 import shlex
 import shutil
 from pathlib import Path
-from typing import TypedDict
+from typing import NotRequired, TypedDict
 
+from iroracle import Source
 from iroracle_conformance.documented import as_toml
 from iroracle_conformance.files import write_whole
+from iroracle_conformance.pasting import portable
 from iroracle_conformance.results import Behavior, File
 from iroracle_fuzz.area import Evidence, Signature
 from iroracle_grammar.strings import to_bytes
+
+_IN_FOLDER = re.compile(r"""\A\(cd (?:[^ '"]|'[^']*'|"'")+ && (.*)\)\Z""", re.DOTALL)
 
 
 class FindingRecord(TypedDict):
@@ -26,6 +30,9 @@ class FindingRecord(TypedDict):
     inputs: list[File]
     files: list[str]
     command: str
+    """It runs from any folder, on the machine that has the finding's folder."""
+    portable_command: NotRequired[str]
+    """It runs anywhere that has the programs on PATH. Older findings lack it."""
     lit_test: str
     case: str
     behaviors: dict[str, Behavior]
@@ -48,10 +55,18 @@ def save(folder: Path, area: str, signature: Signature, evidence: Evidence) -> F
         "inputs": [{"name": name, "text": text} for name, text in evidence.files],
         "files": [str(home / name) for name, _ in evidence.files],
         "command": f"(cd {shlex.quote(str(home))} && {'; '.join(evidence.commands)})",
+        "portable_command": portable(evidence.files, evidence.commands),
         "lit_test": str(home / "lit.test"),
         "case": str(home / "case.toml"),
         "behaviors": evidence.behaviors,
     }
+
+
+def portable_command(finding: FindingRecord) -> str:
+    if "portable_command" in finding:
+        return finding["portable_command"]
+    files = [Source(each["name"], each["text"]) for each in finding["inputs"]]
+    return portable(files, [_IN_FOLDER.sub(r"\1", finding["command"])])
 
 
 def save_unconfirmed(folder: Path, area: str, signature: Signature, evidence: Evidence) -> str:

@@ -8,10 +8,11 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
 
+from iroracle.catalogue import AREAS
 from iroracle_conformance.messages import Message, read_messages
 from iroracle_conformance.results import Behavior, CaseRecord, Verdict
 from iroracle_reports.overview import is_erratic
-from iroracle_reports.runs import Run, catalogue
+from iroracle_reports.runs import Run, catalogue, releases_of
 
 Kind = Literal[
     "regressions", "fixes", "waived", "changed", "wording", "rejudged", "unchecked", "checked"
@@ -157,7 +158,10 @@ class Diff:
         entry = self._catalogue.get(id)
         if not entry or self.old.has(entry) == self.new.has(entry):
             return ""
-        return f"{'new' if self.new.has(entry) else 'gone'} in {self.new.toolchain['release']}"
+        releases = releases_of(entry)
+        if self.new.toolchain["release"] > self.old.toolchain["release"]:
+            return f"new in {releases[0]}" if self.new.has(entry) else f"gone in {releases[-1] + 1}"
+        return f"only until {releases[-1]}" if self.new.has(entry) else f"only from {releases[0]}"
 
     def _grouped(self, changes: list[Change]) -> list[Group]:
         """Each cause in turn takes the changes that are left, the one with the most first."""
@@ -233,7 +237,7 @@ def _messages(behavior: Behavior) -> list[Message]:
     """The diagnostics, without chatter, remarks and stack dumps."""
     if behavior["outcome"] not in ("ok", "error"):
         return []
-    messages = read_messages(behavior["stderr"])
+    messages = read_messages(behavior["stderr"], AREAS)
     marked = [each for each in messages if each.rules or each.is_marked]
     return marked or list(messages[:1] if behavior["outcome"] == "error" else ())
 

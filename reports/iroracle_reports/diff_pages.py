@@ -5,7 +5,7 @@ from difflib import SequenceMatcher
 
 from iroracle_conformance.results import CaseRecord, shown_verdict
 from iroracle_reports.diff import HEADINGS, Change, Diff
-from iroracle_reports.rendering import counted, render, static
+from iroracle_reports.rendering import agreeing, counted, render, static
 
 FORMATS = {"text": ".txt", "markdown": ".md", "html": ".html"}
 _MOST_LINES = 6
@@ -20,6 +20,7 @@ def diff_page(diff: Diff, format: str) -> str:
         answer=_answer(diff),
         contrast=lambda change: list(_contrast(change)),
         caveats=list(_caveats(diff)),
+        marked=_marked,
         shown_verdict=shown_verdict,
         style=static("style.css"),
     )
@@ -33,9 +34,11 @@ def _answer(diff: Diff) -> str:
         return "Nothing was compared: no case ran on both."
     counts = diff.counts
     return (
-        f"Of {diff.compared:,} cases that ran on both, {counts['regressions']:,} regress,"
-        f" {counts['fixes']:,} are fixed, {counts['changed']:,} behave differently and"
-        f" {counts['wording']:,} differ only in wording."
+        f"Of {counted(diff.compared, 'case')} that ran on both,"
+        f" {agreeing(counts['regressions'], 'regresses', 'regress')},"
+        f" {agreeing(counts['fixes'], 'is', 'are')} fixed,"
+        f" {agreeing(counts['changed'], 'behaves', 'behave')} differently and"
+        f" {agreeing(counts['wording'], 'differs', 'differ')} only in wording."
     )
 
 
@@ -58,6 +61,13 @@ def _contrast(change: Change) -> Iterator[str]:
         yield from (f"{sign} {each[:_WIDEST]}" for each in lines[:_MOST_LINES])
         if len(lines) > _MOST_LINES:
             yield f"{sign} ..."
+
+
+def _marked(text: str, other: str) -> Iterator[tuple[str, bool]]:
+    """Each line, and whether it is one that `other` lacks at that place."""
+    lines = text.splitlines()
+    for edit, start, end, _, _ in SequenceMatcher(None, lines, other.splitlines()).get_opcodes():
+        yield from ((each, bool(each) and edit != "equal") for each in lines[start:end])
 
 
 def _lines(case: CaseRecord | None) -> list[str]:

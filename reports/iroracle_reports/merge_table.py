@@ -28,7 +28,8 @@ _WINNERS = {
 class Entry(NamedTuple):
     word: str
     """Which value is left when the two differ; or `error`, `if equal`, `crash` or `other`."""
-    warns: bool
+    warns: bool | None
+    """None if the toolchain hides its warnings."""
     verdict: str
     """Of its worst case, unless that is a PASS or UNSUPPORTED."""
     case: str
@@ -42,13 +43,13 @@ def merge_tables(runs: Sequence[Run]) -> dict[Table, list[Run]]:
     tables: dict[Table, list[Run]] = {}
     for run in runs:
         cases = {each["id"]: each for each in run.cases if "actual" in each}
-        table = tuple(tuple(_entry(cases, f"{a}+{b}") for b in BEHAVIORS) for a in BEHAVIORS)
+        table = tuple(tuple(_entry(run, cases, f"{a}+{b}") for b in BEHAVIORS) for a in BEHAVIORS)
         if any(map(any, table)):
             tables.setdefault(table, []).append(run)
     return tables
 
 
-def _entry(cases: dict[str, CaseRecord], pair: str) -> Entry | None:
+def _entry(run: Run, cases: dict[str, CaseRecord], pair: str) -> Entry | None:
     ids = [f"flags/pair/{pair}/{relation}" for relation in _RELATIONS]
     if not all(id in cases for id in ids):
         return None
@@ -57,7 +58,9 @@ def _entry(cases: dict[str, CaseRecord], pair: str) -> Entry | None:
     word = "crash" if "crash" in results else _WINNERS.get(results, "other")
     if results == ("error", "error"):
         word = "if equal" if equal["actual"]["outcome"] == "ok" else "error"
-    warns = higher["actual"]["outcome"] == "ok" and "warning:" in higher["actual"]["stderr"]
+    is_seen = not run.hides_link_warnings
+    links = higher["actual"]["outcome"] == "ok"
+    warns = links and ("warning:" in higher["actual"]["stderr"] if is_seen else None)
     worst = min((higher, lower, equal), key=lambda each: WORST_FIRST.index(shown_verdict(each)))
     is_plain = worst["verdict"] in (Verdict.PASS, Verdict.UNSUPPORTED)
     return Entry(

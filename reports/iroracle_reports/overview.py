@@ -1,29 +1,50 @@
 """What the report says of all its runs together."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
-from iroracle_conformance.results import CaseRecord, Verdict, checked, shown_verdict
+from iroracle_conformance.results import WAIVED, CaseRecord, Verdict, checked, shown_verdict
 from iroracle_conformance.stored import Results
 from iroracle_fuzz.area import HARMLESS
+from iroracle_reports.campaigns import Campaign
+from iroracle_reports.defects import Entry, by_cause, triaged
 from iroracle_reports.runs import WORST_FIRST, Run, catalogue, releases_of, runs_of, unconfirmed
 
 _BY_DEVIATION = (Verdict.XFAIL, Verdict.XPASS)
 
 
 class Cell(NamedTuple):
-    """The worst verdict among some cases."""
+    """Some cases, by verdict."""
 
-    verdict: str
-    cases: int
-    checked: int
+    counts: Counter[str]
 
     @classmethod
     def of(cls, counts: Counter[str]) -> "Cell | None":
-        worst = next((each for each in WORST_FIRST if counts[each]), None)
-        return cls(worst, counts[worst], checked(counts)) if worst else None
+        return cls(counts) if counts.total() else None
+
+    @property
+    def verdicts(self) -> list[str]:
+        """The worst first."""
+        return [each for each in WORST_FIRST if self.counts[each]]
+
+    @property
+    def checked(self) -> int:
+        return checked(self.counts)
+
+
+class AreaSummary(NamedTuple):
+    """One area on one toolchain."""
+
+    area: str
+    cases: int
+    checked: int
+    failures: Counter[str]
+    """By verdict."""
+    waived: int
+    defects: list[Entry]
+    """Those that showed, the worst first."""
 
 
 class Surprise(NamedTuple):
@@ -39,9 +60,11 @@ class Overview:
     def __init__(self, files: Sequence[Results]) -> None:
         self.files = files
         self.runs = runs_of(files)
-        self.campaigns = [each for each in files if each.header["kind"] == "fuzz"]
+        self.campaigns = [Campaign(each) for each in files if each.header["kind"] == "fuzz"]
         self.rules = catalogue(files, "rules")
-        self.deviations = catalogue(files, "deviations")
+        self.deviations = {id: triaged(each) for id, each in catalogue(files, "deviations").items()}
+        self.defects = by_cause(self.deviations.values())
+        self._causes = {alias: each["id"] for each in self.defects for alias in each["aliases"]}
 
     def verdict_for(self, case: CaseRecord, rule: str) -> str:
         """A deviation counts against the rules that it breaks, and no other that the case meets."""
@@ -73,14 +96,44 @@ class Overview:
         return sorted(listed | {run.toolchain["release"] for run in self.runs})
 
     @cached_property
-    def sightings(self) -> dict[tuple[str, int], Cell | None]:
-        """For a deviation and a release, the cases that show it, or show that it is fixed."""
-        counts: dict[tuple[str, int], Counter[str]] = defaultdict(Counter)
+    def sightings(self) -> dict[tuple[str, int], dict[str, list[Run]]]:
+        """For a defect and a release: each verdict of its cases, with the runs that gave it.
+
+        A fork may have fixed what the stock release still shows, so no verdict hides another.
+        """
+        seen: dict[tuple[str, int], dict[str, list[Run]]] = defaultdict(lambda: defaultdict(list))
         for run in self.runs:
-            for case in run.cases:
-                for id in case["deviations"]:
-                    counts[id, run.toolchain["release"]][shown_verdict(case)] += 1
-        return {key: Cell.of(each) for key, each in counts.items()}
+            for id, verdict in sorted(self._met(run.cases)):
+                seen[id, run.toolchain["release"]][verdict].append(run)
+        return dict(seen)
+
+    def _met(self, cases: Iterable[CaseRecord]) -> set[tuple[str, str]]:
+        """Each defect that these cases name, with each verdict that they have."""
+        return {
+            (self._causes.get(id, id), shown_verdict(case))
+            for case in cases
+            for id in case["deviations"]
+        }
+
+    def shown_by(self, cases: Iterable[CaseRecord]) -> list[Entry]:
+        """The defects that these cases show, the worst first."""
+        ids = {id for id, verdict in self._met(cases) if verdict != Verdict.XPASS}
+        return [each for each in self.defects if each["id"] in ids]
+
+    @cached_property
+    def shown(self) -> list[Entry]:
+        return self.shown_by(case for run in self.runs for case in run.cases)
+
+    def by_area(self, run: Run) -> Iterator[AreaSummary]:
+        areas: dict[str, list[CaseRecord]] = defaultdict(list)
+        for case in run.cases:
+            areas[case["area"]].append(case)
+        for area, cases in sorted(areas.items()):
+            counts = Counter(map(shown_verdict, cases))
+            failures = Counter(each["verdict"] for each in run.failures if each["area"] == area)
+            yield AreaSummary(
+                area, len(cases), checked(counts), failures, counts[WAIVED], self.shown_by(cases)
+            )
 
     @cached_property
     def surprises(self) -> list[Surprise]:
@@ -136,7 +189,7 @@ class Overview:
 
     @cached_property
     def findings(self) -> list[dict[str, Any]]:
-        return [each for campaign in self.campaigns for each in campaign.of_type("finding")]
+        return [each for campaign in self.campaigns for each in campaign.findings]
 
     @property
     def unexplained(self) -> list[dict[str, Any]]:
@@ -146,13 +199,12 @@ class Overview:
 
     @cached_property
     def unconfirmed(self) -> list[dict[str, Any]]:
-        return [each for campaign in self.campaigns for each in unconfirmed(campaign)]
+        return [each for campaign in self.campaigns for each in unconfirmed(campaign.results)]
 
     @cached_property
     def fuzzed(self) -> Counter[str]:
         """How many fuzz cases reached each rule."""
-        progress = (each for results in self.campaigns for each in results.of_type("progress")[-1:])
-        return sum((Counter(each["rules"]) for each in progress), Counter())
+        return sum((each.reached for each in self.campaigns), Counter())
 
 
 def is_erratic(case: CaseRecord) -> bool:

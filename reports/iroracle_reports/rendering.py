@@ -47,6 +47,7 @@ def _environment() -> Environment:
         "shell": shlex.join,
         "number": "{:,}".format,
         "counted": counted,
+        "agreeing": agreeing,
         "prose": _prose,
         "markdown": _markdown,
         "fenced": _fenced,
@@ -64,6 +65,11 @@ def _showable(value: object) -> object:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'s' * (number != 1)}"
+
+
+def agreeing(number: int, singular: str, plural: str) -> str:
+    """A number with its verb, such as `1 fails` or `2 fail`."""
+    return f"{number:,} {singular if number == 1 else plural}"
 
 
 def _prose(text: str) -> Markup:

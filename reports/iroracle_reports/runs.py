@@ -81,9 +81,15 @@ class Run:
         """How much of the suite ran, such as `12 of 5,149 cases`."""
         ran = len(self.cases)
         if self.not_run:
-            return f"{ran:,} of {ran + self.not_run:,} cases"
+            return f"{ran:,} of {counted(ran + self.not_run, 'case')}"
         cases = counted(ran, "case")
-        return f"all {cases}" if self.is_whole else f"{cases} (perhaps not the whole suite)"
+        if not self.is_whole:
+            return f"{cases} (perhaps not the whole suite)"
+        return cases if ran == 1 else f"all {cases}"
+
+    @property
+    def hides_link_warnings(self) -> bool:
+        return any("hides link warnings" in each for each in self.toolchain["notes"])
 
     @property
     def standing(self) -> Standing:

@@ -2,6 +2,7 @@
 
 import re
 import subprocess
+from pathlib import Path
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
@@ -17,6 +18,7 @@ from iroracle_reports.runs import runs_of
 from runs import HOSTILE, SHOWN, case, hostile_case, written
 
 LOSS = "flags/deviation/append-unique-loses-entries"
+KEEPS_ENTRY = 's/!"a", !"a"}/!"a", !"a", !"b"}/'
 # The machine may be busy, and this is no test of speed.
 expect.set_options(timeout=30_000)
 
@@ -34,13 +36,17 @@ def report(tmp_path_factory):
     folder = tmp_path_factory.mktemp("report")
     llvm.toolchain(14)
     llvm.wrapped(folder / "fork", **FAULTS["max is min"].bodies)
+    # This one keeps the entry that stock LLVM 22 loses.
+    llvm.wrapped(folder / "mended", link=f'"$REAL" "$@" | sed \'{KEEPS_ENTRY}\'')
     globs = ("pair/ma*+m*", "pair/max+warning/*", "d80750/summary/*", LOSS)
     words = [word for each in globs for word in ("--filter", each)]
     words += [word for each in (14, 22, "fork") for word in ("--toolchain", each)]
     iroracle("conformance", *words, "--out", "suite", cwd=folder)
+    iroracle("conformance", "--toolchain", "mended", "--filter", LOSS, "--out", "fixed", cwd=folder)
     words = ["--toolchain", 22, "--area", "flags", "--strict", "--seed", 1, "--cases", 60]
     iroracle("fuzz", *words, "--jobs", 1, "--out", "fuzz", cwd=folder)
-    assert iroracle("report", "suite", "fuzz", "-o", "all.html", cwd=folder).returncode == 0
+    done = iroracle("report", "suite", "fixed", "fuzz", "-o", "all.html", cwd=folder)
+    assert done.returncode == 0
     return folder / "all.html"
 
 
@@ -121,20 +127,22 @@ def test_a_link_to_a_case_shows_both_results_and_a_command_that_runs(visit, repo
     page.get_by_role("button", name="Copy").click()
     expect(page.get_by_role("button", name="Copied")).to_be_visible()
     command = page.evaluate("navigator.clipboard.readText()")
-    pasted = subprocess.run(command, shell=True, capture_output=True, text=True, check=True)
-    assert '!"k", i32 5}' in pasted.stdout
+    assert '!"k", i32 5}' in pasted(command)
 
 
 def test_the_matrix_the_merge_table_and_the_timeline(visit, report):
     page = visit(report, "view=rules&q=flags.merge.max")
     row = page.locator('[data-rule="flags.merge.max"]')
-    assert [text[0] for text in row.locator("td").all_inner_texts()[:3]] == ["✓", "✓", "✗"]
+    old, new, fork = (re.split("[ /]", each) for each in row.locator("td").all_inner_texts()[:3])
+    assert [old[0], new[0], fork[0]] == ["✓", "✓", "✗"]
+    assert new[1] == new[2] == fork[2]
+    assert int(fork[1]) < int(fork[2])
     assert "LangRef.html" in row.get_by_role("link", name="source").get_attribute("href")
     expect(page.locator('[data-rule="flags.merge.append"]')).to_be_hidden()
 
     page.get_by_role("link", name="Merge table").click()
     for run, cells in (("14", ["larger", "error"]), ("fork", ["smaller ✗ FAIL"])):
-        table = page.locator("table.merge", has=page.locator("caption", has_text=run))
+        table = page.locator(".merge-table", has=page.locator("h3", has_text=run))
         expect(table).to_be_visible()
         assert (
             table.locator("tbody tr").nth(6).locator("a").all_inner_texts()[1:][: len(cells)]
@@ -143,36 +151,107 @@ def test_the_matrix_the_merge_table_and_the_timeline(visit, report):
 
     page = visit(report, "deviations")
     marks = page.locator('[data-deviation="append-unique-loses-entries"] td').all_inner_texts()
-    assert marks == [*[""] * 4, *["○"] * 7, "●"]
+    assert marks[:12] == [*[""] * 4, *["○"] * 7, "●↑"]
 
 
-def test_findings_have_links_and_coverage(visit, report):
-    finding = read_results(report.parent / "fuzz/results.jsonl").of_type("finding")[-1]
+def pasted(command, release=22):
+    """What it prints in a shell that has only that release and the system's programs."""
+    programs = Path(llvm.toolchain(release).location).resolve().parent
+    environment = {"PATH": f"{programs}:/usr/bin:/bin"}
+    done = subprocess.run(command, shell=True, capture_output=True, text=True, env=environment)
+    assert done.returncode not in (126, 127), done.stderr
+    return done.stdout + done.stderr
+
+
+def test_the_summary_leads_from_an_area_to_a_defect_and_its_command(visit, report):
+    page = visit(report)
+    areas = page.locator(".areas", has=page.locator("summary", has_text="22"))
+    flags = areas.locator("tr", has_text="flags")
+    expect(flags).to_contain_text(re.compile(r"\d+ of \d+"))
+    flags.get_by_role("link", name="append-unique-loses-entries").click()
+    expect(page.locator("#subject")).to_contain_text("To reproduce it on 22")
+    assert '!{!"a", !"a"}' in pasted(page.locator("#subject .command").first.inner_text())
+    page.go_back()
+    page.locator(".areas a.FAIL").first.click()
+    assert "flags/pair/max+max/lower" in listed(page)
+
+
+def test_a_diagnostic_finds_its_cases(visit, report):
+    page = visit(report, "view=cases&q=IDs+have+conflicting+behaviors")
+    assert "flags/pair/max+min/equal" in listed(page)
+    assert "flags/pair/max+max/equal" not in listed(page)
+
+
+def test_row_names_stay_in_view_on_a_phone(visit, report):
+    page = visit(report, viewport={"width": 360, "height": 740})
+    for view in ("Summary", "Rules", "Merge table", "Deviations", "Not checked"):
+        page.locator("nav").get_by_role("link", name=view).click()
+        table = page.locator("section.shown .scroll").first
+        table.evaluate("each => each.scrollTo(9999, 0)")
+        assert table.evaluate("each => each.scrollLeft") > 0
+        name = table.locator("tbody th").first.bounding_box()
+        assert 0 <= name["x"] < name["x"] + name["width"] < 220, view
+
+
+def test_a_proposal_has_a_view(visit, report):
+    page = visit(report, "proposal=target-id")
+    shown = page.locator("#proposals article:visible")
+    for text in ("target-id-trailing-colon", "repeat a feature", "is Min", "confirmed 0 of its 9"):
+        expect(shown).to_contain_text(text)
+    page.locator(".tabs").get_by_role("link", name="regions").click()
+    expect(shown).to_contain_text("simplifycfg-fuses-regions")
+
+
+def test_findings_have_links_coverage_and_a_command_for_any_machine(visit, report):
+    campaign = read_results(report.parent / "fuzz/results.jsonl")
+    finding = campaign.of_type("finding")[-1]
     page = visit(report, f"finding={finding['id']}")
-    expect(page.locator("#fuzzing details[open] .command")).to_have_text(finding["command"])
+    command = page.locator("#fuzzing details[open] .command").inner_text()
+    assert command == finding["portable_command"]
+    assert not re.search(r"(^|\s)/\w", command)
+    assert pasted(command)[:60] == pasted(finding["command"])[:60]
     page.get_by_role("link", name="table of rules").click()
-    assert int(page.locator('[data-rule="flags.merge.union"] td').nth(3).inner_text()) > 0
+    breaks = {each["id"]: each["rules"] for each in campaign.header["deviations"]}
+    for rule in {id for each in campaign.of_type("finding") for id in breaks[each["known"]]}:
+        assert int(page.locator(f'[data-rule="{rule}"] td').nth(4).inner_text()) > 0
 
 
 def test_dark_print_and_no_script(visit, report):
     def background(page):
         return page.evaluate("getComputedStyle(document.body).backgroundColor")
 
-    page = visit(report, color_scheme="dark")
+    page = visit(report, "rules", color_scheme="dark", viewport={"width": 640, "height": 900})
     assert background(page) == "rgb(13, 17, 23)"
     page.emulate_media(media="print")
     assert background(page) == "rgb(255, 255, 255)"
-    for shown in (page, visit(report, ready=False, java_script_enabled=False)):
-        for section in ("summary", "rules", "merging", "deviations", "unchecked", "fuzzing"):
-            expect(shown.locator(f"#{section}")).to_be_visible()
+    for view in ("rules", "summary", "merging", "deviations", "proposals", "fuzzing"):
+        page.evaluate("view => location.hash = view", view)
+        expect(page.locator("section:visible")).to_have_id(view)
+        assert page.evaluate("document.documentElement.scrollWidth") <= 640
+    expect(page.locator("#fuzzing .command").last).to_be_visible()
+    plain = visit(report, ready=False, java_script_enabled=False)
+    for section in ("summary", "rules", "merging", "deviations", "unchecked", "fuzzing"):
+        expect(plain.locator(f"#{section}")).to_be_visible()
 
 
-def test_a_long_list_comes_in_pages(visit, tmp_path):
-    results = written(tmp_path / "r", *(case(id=f"flags/{n}") for n in range(150)))
+def test_a_long_list_comes_in_pages_keeps_its_place_and_prints_whole(visit, tmp_path):
+    results = written(tmp_path / "r", *(case(id=f"flags/{n}") for n in range(250)))
     (tmp_path / "r.html").write_text(html_report([results]))
-    page = visit(tmp_path / "r.html", "cases")
-    page.get_by_role("button", name="50 left").click()
-    assert len(listed(page)) == 150
+    page = visit(tmp_path / "r.html")
+    page.get_by_role("searchbox").fill("flags/")
+    page.get_by_role("button", name="150 left").click()
+    link = page.get_by_role("link", name="flags/170")
+    link.scroll_into_view_if_needed()
+    top = page.evaluate("scrollY")
+    link.click()
+    expect(page.locator("#listing h2")).to_have_text("flags/170")
+    page.go_back()
+    expect(link).to_be_focused()
+    assert (page.evaluate("scrollY"), len(listed(page))) == (top, 200)
+    page.emulate_media(media="print")
+    expect(page.locator("#listing li")).to_have_count(250)
+    page.go_back()
+    expect(page.locator("#summary")).to_be_visible()
 
 
 def test_a_waived_case_reads_as_waived(visit, tmp_path):
@@ -181,12 +260,17 @@ def test_a_waived_case_reads_as_waived(visit, tmp_path):
     page = visit(tmp_path / "r.html")
     expect(page.locator(".answer")).to_contain_text("22 has 1 waived case")
     expect(page.locator("#summary")).not_to_contain_text("conform")
-    page.locator("#summary a.WAIVED").click()
+    page.locator("#summary .areas a.WAIVED").click()
     expect(page.locator("#listing .verdict")).to_have_text("≠ WAIVED")
 
 
 def test_hostile_text_stays_text(visit, tmp_path):
     results = written(tmp_path / "new", hostile_case())
+    fields = dict.fromkeys(("id", "summary", "kind", "front_end", "upstream"), HOSTILE)
+    known = results.header["deviations"]
+    known += [known[0] | fields | {"symptom_of": None}, known[0] | fields | {"id": "b"}]
+    known[-1] |= {"symptom_of": HOSTILE, "upstream": "javascript:document.title=1"}
+    results.header["rules"][0]["proposal"] = HOSTILE
     (tmp_path / "report.html").write_text(html_report([results]))
     page = visit(tmp_path / "report.html")
     page.locator("#summary li a").last.click()
@@ -195,10 +279,14 @@ def test_hostile_text_stays_text(visit, tmp_path):
     page.get_by_role("searchbox").fill(HOSTILE[:30])
     expect(page.get_by_role("status")).to_have_text("1 case")
 
+    card = visit(tmp_path / "report.html", "deviation=b")
+    assert card.locator("#subject").inner_text().count(SHOWN[:50]) >= 6
+
     runs = runs_of([written(tmp_path / "old", hostile_case("PASS")), results])
     (tmp_path / "diff.html").write_text(diff_page(Diff(*runs), "html"))
     diff = visit(tmp_path / "diff.html", ready=False)
     assert diff.locator("main").inner_text().count(SHOWN) >= 7
-    for each in (page, diff, visit(tmp_path / "report.html", "rule=<img src=x>&q=%ZZ")):
+    assert [each[-4:] for each in diff.locator("mark").all_inner_texts()] == ["PASS", "FAIL"]
+    for each in (page, card, diff, visit(tmp_path / "report.html", "rule=<img src=x>&q=%ZZ")):
         assert each.title().startswith("iroracle")
         assert each.locator("img, a[href^='javascript']").count() == 0

@@ -48,6 +48,8 @@ def test_19_to_22_and_back(releases, tmp_path):
     }
     assert causes(answer, "wording") == {"flags.merge.error"}
     assert causes(as_json(*releases(22, 19)), "fixes") == broken
+    assert "null-crashes-error-message (new in 20, 1 case)" in iroracle(*releases(19, 22)).stdout
+    assert "null-crashes-error-message (only from 20," in iroracle(*releases(22, 19)).stdout
     for name, mark in (("a.md", "## Regressions"), ("a.html", "<h2>Regressions")):
         iroracle(*releases(19, 22), "-o", tmp_path / name)
         assert mark in (tmp_path / name).read_text()
@@ -103,6 +105,11 @@ def test_kinds_of_change(tmp_path, old, new, kind):
     diff = Diff(*runs_of([written(tmp_path / "old", old), written(tmp_path / "new", new)]))
     assert [each for each, number in diff.counts.items() if number] == [kind] * bool(kind)
     assert (diff.outcome == "regressed") == (kind == "regressions")
+
+
+def test_one_case_is_singular(tmp_path):
+    runs = runs_of([written(tmp_path / "old", case()), written(tmp_path / "new", case("FAIL"))])
+    assert "Of 1 case that ran on both, 1 regresses, 0 are" in diff_page(Diff(*runs), "text")
 
 
 def test_what_is_cut_off_or_has_nothing_in_common_is_no_pass(tmp_path):

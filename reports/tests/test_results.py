@@ -10,6 +10,7 @@ import pytest
 from command_line import iroracle
 from iroracle import InputError
 from iroracle_conformance.stored import read_results, schema
+from iroracle_fuzz.findings import portable_command
 from iroracle_fuzz.state import State
 from iroracle_reports.html import html_report
 from iroracle_reports.junit import junit_report
@@ -27,7 +28,7 @@ CUTS = ["", '{"type": "ca', '{"type": "footer", "counts": {"PASS": 2}}\n']
         ("XPASS", False, "What is unexpected", None),
         ("XFAIL", False, "22 conforms, apart from known deviations", "skipped"),
         ("XFAIL", True, "Does not conform", "failure"),
-        ("CRASH", False, "Does not conform", "error"),
+        ("CRASH", False, "1 of the 1 case checked fails.", "error"),
         ("UNSUPPORTED", False, "Nothing was checked", "error"),
     ],
 )
@@ -107,6 +108,21 @@ def test_the_samples_of_each_format_still_open(tmp_path):
     assert "append-unique-loses-entries" in (tmp_path / "a.html").read_text()
     both = [SAMPLES / "conformance-1.jsonl"] * 2
     assert "append-unique-loses-entries" in iroracle("diff", *both, "--from=14", "--to=22").stdout
+
+
+def test_an_older_finding_gets_a_command_for_any_machine():
+    finding = read_results(SAMPLES / "fuzz-1.jsonl").of_type("finding")[0]
+    command = portable_command(finding | {"command": "(cd '/a b' && '/c d/opt' x; /e/lli y)"})
+    assert command.endswith("&&\nopt x; lli y)")
+    assert finding["inputs"][0]["text"] in command
+
+
+def test_hidden_warnings_do_not_read_as_none(tmp_path):
+    words = ("--toolchain", "llvmlite", "--filter", "pair/warning+warning/*", "--out", tmp_path)
+    iroracle("conformance", *words)
+    page = (tmp_path / "report.html").read_text()
+    assert "Warnings cannot be seen" in page
+    assert ">first ?<" in page
 
 
 def test_the_command(tmp_path):

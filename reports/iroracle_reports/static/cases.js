@@ -2,7 +2,11 @@
 
 const PAGE = 100;
 const RANKS = Object.fromEntries(Object.keys(MARKS).map((verdict, rank) => [verdict, rank]));
-const BREAKS = new Map(findAll("[data-deviation]").map(({ dataset }) => [dataset.deviation, dataset.breaks.split(" ")]));
+const BREAKS = new Map(findAll("[data-breaks]").map(({ dataset }) => [dataset.id, dataset.breaks.split(" ")]));
+
+// The row of a deviation, by its id or that of a symptom.
+const deviationRow = (id) => findAll("[data-deviation]").find((row) => idsOf(row).includes(id));
+const idsOf = ({ dataset }) => [dataset.deviation, ...dataset.aliases.split(" ")];
 
 // As in the matrix, a deviation counts only against the rules that it breaks.
 function rankOf(result, rule) {
@@ -14,11 +18,13 @@ const hasWords = (text, query) => query.toLowerCase().split(/\s+/).every((word) 
 
 // The cases that the filters leave, worst first, each with the results that match.
 function matchingCases(cases, { q, area, verdict, on, rule, deviation }) {
+  const row = deviation && deviationRow(deviation);
+  const ids = row ? idsOf(row) : [deviation];
   const isWanted = (result) =>
     (!verdict || result.verdict === verdict) &&
     (!on || result.run === on) &&
     (!rule || result.rules.includes(rule)) &&
-    (!deviation || result.deviations.includes(deviation));
+    (!deviation || result.deviations.some((id) => ids.includes(id)));
   const matches = [];
   for (const it of cases) {
     if ((area && it.area !== area) || (q && !hasWords(searchText(it), q))) continue;
@@ -52,18 +58,19 @@ function caseRow({ it, results }) {
     element("div", { className: "quiet" }, prose(worst.reason || it.title)));
 }
 
-function caseList(matches) {
+// It starts with `length` rows.
+function caseList(matches, length = PAGE) {
   const list = element("ul", { className: "plain" });
   const more = element("button", { type: "button" });
-  function extend() {
+  function extend(rows) {
     const shown = list.children.length;
-    list.append(...matches.slice(shown, shown + PAGE).map(caseRow));
+    list.append(...matches.slice(shown, shown + rows).map(caseRow));
     more.hidden = list.children.length === matches.length;
     more.textContent = `Show more (${(matches.length - list.children.length).toLocaleString("en")} left)`;
-    if (shown) find("a", list.children[shown]).focus();
+    return list.children[shown];
   }
-  more.addEventListener("click", extend);
-  extend();
+  more.addEventListener("click", () => find("a", extend(PAGE)).focus());
+  extend(Math.max(length, PAGE));
   const count = `${matches.length.toLocaleString("en")} ${matches.length === 1 ? "case" : "cases"}`;
   return [element("h2", { role: "status" }, matches.length ? count : "No case matches"), list, more];
 }
@@ -107,4 +114,19 @@ function caseDetails(it, run) {
     reworded.length && [element("h4", {}, "Worded otherwise, which fails nothing"), element("pre", {}, reworded.join("\n"))],
     actual && [element("h4", {}, "To run it again"), command, copyButton(command)],
   ];
+}
+
+// Gives each reproducer in a deviation's card the command that ran it, if a run has one.
+function addCommands(card, cases, run) {
+  for (const place of findAll("[data-reproducer]", card)) {
+    const { id } = place.parentElement.dataset;
+    const results = cases.find((each) => each.id === place.dataset.reproducer)?.results ?? [];
+    const showing = results.filter((each) => each.actual && each.verdict !== "XPASS" && each.deviations.includes(id));
+    const result = showing.find((each) => each.run === run) ?? showing.findLast((each) => each.run !== "llvmlite") ?? showing[0];
+    if (!result) continue;
+    const link = element("a", { href: address({ case: place.dataset.reproducer, on: result.run }) }, "expected and actual");
+    find(".columns", place).replaceWith(
+      element("h4", {}, `To reproduce it on ${result.run} (`, link, ")"),
+      element("pre", { className: "command" }, result.command()));
+  }
 }

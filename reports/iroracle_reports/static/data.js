@@ -34,7 +34,8 @@ function searchText(it) {
   if (!it.text) {
     const said = it.results.flatMap((each) => {
       const isHazard = each.verdict === "PASS" && each.reason;
-      return [each.reason, each.waiver?.[1], isHazard ? "hazard" : "", ...each.rules, ...each.deviations];
+      const diagnostics = [each.documented, each.expected, each.actual].map((behavior) => behavior?.[2]);
+      return [each.reason, each.waiver?.[1], isHazard ? "hazard" : "", ...each.rules, ...each.deviations, ...diagnostics];
     });
     it.text = [it.id, it.title, ...it.inputs.flat(), ...new Set(said)].join("\n").toLowerCase();
   }
