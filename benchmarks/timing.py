@@ -21,14 +21,12 @@ def seconds(words: Sequence[str | Path], *, repeats: int = 3) -> float:
     return min(times)
 
 
-def usage(
-    words: Sequence[str | Path],
-) -> tuple[float, int]:
+def usage(words: Sequence[str | Path], *, status: int = 0) -> tuple[float, int]:
     """The CPU seconds and the peak megabytes of a command, with its children."""
     with subprocess.Popen(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as process:
-        _, status, used = os.wait4(process.pid, 0)
-    if os.waitstatus_to_exitcode(status):
-        raise subprocess.CalledProcessError(status, words[0])
+        _, ending, used = os.wait4(process.pid, 0)
+    if os.waitstatus_to_exitcode(ending) != status:
+        raise subprocess.CalledProcessError(ending, words[0])
     return used.ru_utime + used.ru_stime, used.ru_maxrss >> 10
 
 

@@ -3,6 +3,6 @@
 The names exported here are the public API. Everything else may change between releases.
 """
 
-from iroracle_builds.api import explain, read
+from iroracle_builds.api import audit, explain, read
 
-__all__ = ["explain", "read"]
+__all__ = ["audit", "explain", "read"]

@@ -11,6 +11,7 @@ from iroracle import Source
 from iroracle.dialect import DEFAULT_RELEASE, Dialect
 
 if TYPE_CHECKING:
+    from iroracle_builds.auditing.findings import Audit
     from iroracle_builds.explaining.explanation import Explanation
 
 StrPath = str | os.PathLike[str]
@@ -68,6 +69,30 @@ def explain(
     )
     question = Question(dialect, _many(require), deep=deep)
     return explain_words(words, question, may_be_command=True, linker=linker, release=llvm)
+
+
+def audit(
+    build: StrPath | Iterable[StrPath],
+    *,
+    filter: Iterable[str] = (),
+    jobs: int | None = None,
+    timeout: float | None = None,
+) -> Audit:
+    """Say what clang did with each loop pragma, as the command `audit` does.
+
+    `build` is a compilation database or its folder, or a compile command as one string or a list of
+    words. It runs those commands. The options are the command's; `timeout` is in seconds.
+
+    The result has `pragmas`, `failures`, `outcome` and `as_json()`. A compile that fails is among
+    the failures. Raises InputError if the database or the command cannot be read.
+    """
+    from iroracle_builds.auditing.database import commands_in
+    from iroracle_builds.auditing.project import SECONDS, audit_commands
+
+    if not all(each is None or each > 0 for each in (jobs, timeout)):
+        raise ValueError("jobs and timeout must be above 0")
+    commands = commands_in(_words(build, "audit"), _many(filter))
+    return audit_commands(commands, jobs=jobs, seconds=timeout or SECONDS)
 
 
 def _many(texts: Iterable[str]) -> list[str]:

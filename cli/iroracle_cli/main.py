@@ -41,6 +41,7 @@ def main() -> None:
     \b
     To qualify a toolchain:       iroracle conformance --toolchain /opt/my-llvm
     To see what a change breaks:  iroracle fuzz --toolchain 22 --toolchain build/
+    To check loop pragmas:        iroracle audit -- clang -O2 -c kernel.c
     To mend an LTO link:          iroracle explain -- LINK COMMAND
 
     Exit status: 0 all is well; 1 a rule is broken or something unexpected was found; 2 bad usage,

@@ -148,6 +148,17 @@ def selection(function: F) -> F:
     return options(function)
 
 
+def jobs(function: F) -> F:
+    option: Callable[[F], F] = number(
+        "--jobs", click.IntRange(1), "J", "How many at once.  [default: all cores]"
+    )
+    return option(function)
+
+
+def timeout(help: str, default: float) -> Callable[[F], F]:
+    return number("--timeout", click.FloatRange(0, 86400, min_open=True), "SECONDS", help, default)
+
+
 def toolchains(*, out: str) -> Callable[[F], F]:
     """For the commands that run LLVM."""
     return together(
@@ -168,14 +179,8 @@ def toolchains(*, out: str) -> Callable[[F], F]:
             show_default=True,
             help="Where to write results.jsonl and report.html.",
         ),
-        number("--jobs", click.IntRange(1), "J", "How many at once.  [default: all cores]"),
-        number(
-            "--timeout",
-            click.FloatRange(0, 86400, min_open=True),
-            "SECONDS",
-            "For each call into LLVM.",
-            Limits().seconds,
-        ),
+        jobs,
+        timeout("For each call into LLVM.", Limits().seconds),
         number(
             "--memory",
             click.IntRange(0),

@@ -32,17 +32,27 @@ def command(
 ) -> None:
     """Show regressions, fixes and changed behaviour between two runs.
 
-    OLD and NEW are results files of `conformance`, or their folders. The exit status is 1 if a
-    case regresses or a run was cut off.
+    OLD and NEW are results files of `conformance`, or two audits, or their folders. The exit status
+    is 1 if a case or a pragma regresses, or a run was cut off.
     """
+    from iroracle_reports.audits.diff import AuditDiff
+    from iroracle_reports.audits.pages import audit_diff_page
+    from iroracle_reports.audits.stored import audit_file, read_audit
     from iroracle_reports.diff import Diff
     from iroracle_reports.diff_pages import FORMATS, diff_page
     from iroracle_reports.runs import read_run
 
-    diff = Diff(read_run(old, old_name, "--from"), read_run(new, new_name, "--to"))
-    options.check_output(out, inputs=[diff.old.results.path, diff.new.results.path])
+    diff: Diff | AuditDiff
+    format = format or format_for(out, FORMATS)
+    if inputs := list(filter(None, map(audit_file, (old, new)))):
+        diff = AuditDiff(read_audit(old), read_audit(new))
+    else:
+        diff = Diff(read_run(old, old_name, "--from"), read_run(new, new_name, "--to"))
+        inputs = [diff.old.results.path, diff.new.results.path]
+    options.check_output(out, inputs=inputs)
     if out != "-" or not as_json:
-        write_text(out, diff_page(diff, format or format_for(out, FORMATS)))
+        page = diff_page(diff, format) if isinstance(diff, Diff) else audit_diff_page(diff, format)
+        write_text(out, page)
     if as_json:
         say_json(diff.as_json())
     elif out != "-":

@@ -22,19 +22,28 @@ def command(results: tuple[Path, ...], out: str, format: str | None, as_json: bo
     """Make one offline HTML page, or JUnit XML, from results.
 
     Each of RESULTS is a results file of `conformance` or `fuzz`, or a folder with such files below
-    it. The exit status is 1 if one was cut off, and otherwise 0, whatever the runs found.
+    it; or else each is an audit. The exit status is 1 if one was cut off, and otherwise 0, whatever
+    the runs found.
     """
     from iroracle_conformance.stored import read_results, results_files
+    from iroracle_reports.audits.pages import audit_page
+    from iroracle_reports.audits.stored import audit_file, read_audit
     from iroracle_reports.html import html_report
     from iroracle_reports.junit import junit_report
 
-    paths = list(
+    is_junit = (format or format_for(out, _FORMATS)) == "junit"
+    audits = list(filter(None, map(audit_file, results)))
+    if audits and (is_junit or len(audits) < len(results)):
+        raise click.UsageError("audits make an HTML page of their own, without other results")
+    paths = audits or list(
         {file.resolve(): file for each in results for file in results_files(each)}.values()
     )
     options.check_output(out, inputs=paths, as_json=as_json)
-    files = list(map(read_results, paths))
-    is_junit = (format or format_for(out, _FORMATS)) == "junit"
-    write_text(out, junit_report(files) if is_junit else html_report(files))
+    files = [] if audits else list(map(read_results, paths))
+    if audits:
+        write_text(out, audit_page(list(map(read_audit, audits))))
+    else:
+        write_text(out, junit_report(files) if is_junit else html_report(files))
     incomplete = [str(each.path) for each in files if not each.footer]
     for path in incomplete:
         say(f"warning: {path} is incomplete: its run was cut off", err=True)

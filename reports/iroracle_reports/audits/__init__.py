@@ -1,0 +1,1 @@
+"""Stored audits of loop pragmas, as text, HTML, SARIF and diffs."""
