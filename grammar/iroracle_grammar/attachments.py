@@ -46,6 +46,10 @@ class PlacedNode:
         return self._reader.module.name
 
     @property
+    def release(self) -> int:
+        return self._reader.module.release
+
+    @property
     def line(self) -> int:
         return self._reader.module.line(self.offset)
 

@@ -7,6 +7,7 @@ from itertools import chain
 
 import iroracle
 from iroracle.flags.bitcode import producer_release
+from iroracle.loops.respelling import as_read_from_bitcode
 from iroracle_builds.reading import bundles
 from iroracle_builds.reading.arguments import expand
 from iroracle_builds.reading.bitcode.modules import (
@@ -144,6 +145,7 @@ class Reader:
             cause = f"LLVM {EMBEDDED_RELEASE} cannot read this code from {producer}"
             return found._replace(remark=f"only its flags were read: {cause}")
         text = with_flags_as_written(text, read.outline, "verify", release)
+        text = as_read_from_bitcode(text, release)
         if " elementtype(" in text:
             text = without_added_elementtypes(text, read.elementtype_positions(), release)
         remark = None

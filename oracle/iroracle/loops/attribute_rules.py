@@ -15,7 +15,6 @@ from iroracle.sources import implementation, langref
 from iroracle_grammar.attachments import PlacedNode
 from iroracle_grammar.values import Int
 
-_ESTIMATE = "estimated_trip_count"
 _WANTED = {
     "none": "no operand",
     "mark": "no operand, or one integer",
@@ -30,8 +29,8 @@ _WANTED = {
 def has_its_operands(attribute: Attribute, context: Context) -> Complaint | None:
     """Each attribute has the operands that LangRef gives it, and none of them is null."""
     known = context.known.get(attribute.name)
-    if known and attribute.name == _ESTIMATE:
-        return None  # The verifier has a rule of its own for this one.
+    if known and known.verified_since and context.dialect.release >= known.verified_since:
+        return None
     if known and known.shape in _WANTED and not _fits(attribute, known):
         wanted = _WANTED[known.shape]
         return Complaint(f"llvm.loop.{attribute.name} takes {wanted}; found: {attribute.text()}")
@@ -59,7 +58,7 @@ def _fits(attribute: Attribute, known: Known) -> bool:
     "malformed-operand-crashes",
     of=has_its_operands,
     on=when_broken(has_its_operands),
-    reproducer=verifying(loop("distribute", hint("distribute.enable"))),
+    reproducer=verifying(loop("unroll", hint("unroll.count"))),
 )
 def operand_is_cast(attribute: Attribute, context: Context) -> None:
     """Passes take an operand for an integer or a node without a check, so one that is missing,
@@ -100,7 +99,7 @@ def operand_asserts(attribute: Attribute, context: Context) -> None:
 
 @rule(
     "loops.attribute.estimated-trip-count",
-    on=points.named_node(PREFIX + _ESTIMATE),
+    on=points.named_node(f"{PREFIX}estimated_trip_count"),
     source=langref("llvm-loop-estimated-trip-count-metadata"),
     releases=since(22),
     error="Expected (two operands|second operand to be an integer)",
@@ -152,7 +151,7 @@ def _repeating(first: Attribute, again: Attribute) -> Complaint | None:
     if is_same:
         return Complaint(f"{first.text()} is given twice; the first wins, and they are the same")
     is_vectorizers = first.name.startswith(("vectorize.", "interleave.", "isvectorized"))
-    is_last = is_vectorizers and vectorizer_reads(again)
+    is_last = vectorizer_reads(again) if is_vectorizers else first.is_bare_disable
     winner = f"the last wins: {again.text()}" if is_last else f"the first wins: {first.text()}"
     return Complaint(f"{again.text()} repeats {first.text()}; {winner}")
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from iroracle.loops.vocabulary import PREFIX
+from iroracle.loops.vocabulary import BARE_SWITCHES_SINCE, PREFIX, SWITCHES
 from iroracle.sources import langref, transform_metadata
 from iroracle_grammar.attachments import Placed, PlacedNode
 from iroracle_grammar.printer import integer_text, leaf
@@ -18,6 +18,11 @@ STRUCTURE = transform_metadata("transformation-metadata-structure")
 # Followups may share and contain each other, so their text is cut.
 _DEEPEST_SPELT = 3
 _MOST_SPELT = 12
+_BARE_SWITCHES = {
+    f"{PREFIX}{name}.{word}": (f"{name}.enable", (Int(1, bit),))
+    for name in SWITCHES
+    for bit, word in enumerate(("disable", "enable"))
+}
 
 
 class Attribute(NamedTuple):
@@ -29,10 +34,23 @@ class Attribute(NamedTuple):
 
     @classmethod
     def read(cls, value: Placed) -> Attribute | None:
+        """A bare switch of LLVM 24 is read as the `.enable` with an i1 that it stands for."""
         if not isinstance(value, PlacedNode) or value.kind or not value.operands:
             return None
-        name = value.operands[0]
-        return cls(_short(name), value.operands[1:], value) if isinstance(name, str) else None
+        name, operands = value.operands[0], value.operands[1:]
+        if not isinstance(name, str):
+            return None
+        if not operands and name in _BARE_SWITCHES and value.release >= BARE_SWITCHES_SINCE:
+            return cls(*_BARE_SWITCHES[name], value)
+        return cls(_short(name), operands, value)
+
+    @property
+    def written_name(self) -> str:
+        return _short(str(self.node.operands[0])) if self.node else self.name
+
+    @property
+    def is_bare_disable(self) -> bool:
+        return self.name.endswith(".enable") and self.written_name != self.name
 
     @property
     def number(self) -> int | None:
@@ -42,7 +60,8 @@ class Attribute(NamedTuple):
 
     def text(self, depth: int = _DEEPEST_SPELT) -> str:
         if ".followup" not in self.name:
-            return " ".join([self.name, *map(_operand_text, self.operands[:_MOST_SPELT])])
+            written = self.node.operands[1:] if self.node else self.operands
+            return " ".join([self.written_name, *map(_operand_text, written[:_MOST_SPELT])])
         if not depth:
             return f"{self.name}(...)"
         inside = [each.text(depth - 1) for each in Attributes.read(self.operands[:_MOST_SPELT])]

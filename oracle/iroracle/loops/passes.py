@@ -1,7 +1,7 @@
 """What each pass makes of one loop. A loop is taken to be legal to transform unless it says not."""
 
 from iroracle.loops import distribute_rules, points
-from iroracle.loops.model import Amount, Choices, Part, Request, Version, either
+from iroracle.loops.model import Amount, Attributes, Choices, Part, Request, Version, either
 from iroracle.loops.requests import vectorizer_hints
 from iroracle.run import Run
 
@@ -18,8 +18,8 @@ _PARTS: tuple[Part, ...] = ("sequential", "coincident")
 class Passes:
     """Each method gives the loops that one loop becomes, or says why it stays."""
 
-    def __init__(self, run: Run, choices: Choices) -> None:
-        self._run, self._choices = run, choices
+    def __init__(self, run: Run, choices: Choices, *, has_remarks: bool) -> None:
+        self._run, self._choices, self._has_remarks = run, choices, has_remarks
 
     def unroll(self, loop: Version, request: Request) -> list[Version] | str:
         amount = self._amount(loop, request)
@@ -119,13 +119,19 @@ class Passes:
             width = copies = None
         if width is None and take("only interleaves"):
             width = 1
-        attributes = run.ask(points.new_loop("vectorized"), loop.attributes)
+        attributes = self._marked(
+            "vectorized", run.ask(points.new_loop("vectorized"), loop.attributes)
+        )
+        left = self._marked("epilogue", run.ask(points.vector_epilogue, loop, width))
         vector = loop.becomes("vectorized", attributes, times=copies, is_certain=not is_open)
         is_needed = loop.trips == "runtime" and not is_open
-        rest = loop.becomes(
-            "epilogue", run.ask(points.vector_epilogue, loop, width), is_certain=is_needed
-        )
+        rest = loop.becomes("epilogue", left, is_certain=is_needed)
         return [vector._replace(width=width), rest]
+
+    def _marked(self, role: str, attributes: Attributes | None) -> Attributes | None:
+        if not self._has_remarks:
+            return attributes
+        return self._run.rewrite(points.marking_for_remarks(role), attributes or Attributes())
 
     def distribute(self, loop: Version, request: Request) -> list[Version] | str:
         run, attributes = self._run, loop.attributes

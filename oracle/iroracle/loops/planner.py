@@ -44,7 +44,7 @@ class Planner:
         self.only_when_forced = allowed is not None and not allowed
         self._unasked_pairs = pairs if allowed is None else allowed
         self._run, self._setting, self._choices = run, setting, choices
-        self._passes = Passes(run, choices)
+        self._passes = Passes(run, choices, has_remarks=setting.has_remarks)
         self._pipeline = pipeline(setting, run.dialect.proposals)
 
     def plan(self) -> None:
@@ -184,7 +184,9 @@ class Planner:
     def _warn(self, slot: Slot, loop: Version) -> None:
         run = self._run
         for name in PARTICIPLES:
-            if not (request := still_forced(run, name, loop.attributes)):
+            # Distribution gives a warning of its own, even where a bare `.disable` hides the other.
+            refused = (asked for each, asked, _ in loop.refusals if each == name == "distribute")
+            if not (request := still_forced(run, name, loop.attributes) or next(refused, None)):
                 continue
             why = f"%{slot.loop.header} asks for {request.text()}, but {self._why(name, loop)}"
             if not run.check(slot.loop.place, points.request_left, name, loop, why):

@@ -72,6 +72,8 @@ inner_loop_of_jam: Point[[Attributes, Attributes, str | None], Attributes] = Poi
 """Given the inner and outer loops, and the name of the followup; None if nothing is jammed."""
 vector_epilogue: Point[[Version, int | None], Attributes] = Point(_AREA)
 """Also given the width."""
+marking_for_remarks: Point[[Attributes], Attributes] = Point(_AREA)
+"""Given those of a loop that the vectorizer left, with remarks on. Narrowed by its role."""
 distributed_part: Point[[Attributes, str], Attributes] = Point(_AREA)
 """Also given its role, as the next is."""
 marking_distributed: Point[[Attributes, str], Attribute] = Point(_AREA)

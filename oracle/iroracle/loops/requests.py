@@ -118,8 +118,10 @@ def needs_operand(answer: Request | None, attributes: Attributes) -> Request | N
     source=langref("llvm-loop-distribute-enable-metadata"),
 )
 def distribute(attributes: Attributes) -> Request | None:
-    """`distribute.enable` forces or disables distribution."""
-    return _by_bit(attributes, "distribute.enable")
+    """`distribute.enable` forces or disables distribution. From LLVM 24 it wins over
+    `distribute.disable`, wherever that stands."""
+    enabling_first = sorted(attributes, key=lambda each: each.is_bare_disable)
+    return _by_bit(Attributes(enabling_first), "distribute.enable")
 
 
 @rule(
@@ -204,7 +206,10 @@ def request_for(run: Run, transformation: str, attributes: Attributes) -> Reques
 
 
 def still_forced(run: Run, transformation: str, attributes: Attributes) -> Attribute | None:
-    """The request that the warning pass finds. It reads the first of each name, valid or not."""
+    """The request that the warning pass finds. It reads the first of each name, valid or not,
+    but a bare `.disable` counts wherever it stands."""
+    if any(each.is_bare_disable for each in attributes if each.name == f"{transformation}.enable"):
+        return None
     if transformation == "vectorize" and attributes.bit("isvectorized"):
         return None
     asked = run.ask(points.requesting(transformation), attributes)

@@ -26,6 +26,7 @@ class Setting(NamedTuple):
     passes: tuple[str, ...] | None
     """None for the default pipeline, with its optional passes."""
     facts: dict[str, Version]
+    has_remarks: bool = False
 
     @classmethod
     def read(cls, module: Module) -> Setting:
@@ -43,6 +44,8 @@ class Setting(NamedTuple):
         if key == "passes":
             allowed = (O2,) if value == O2 else (*TRANSFORMATIONS, ONLY_WHEN_FORCED)
             return self._replace(passes=_names(value, allowed))
+        if key == "remarks":
+            return self._replace(has_remarks=_names(value, ("on", "off")) == ("on",))
         header, _, fact = key.rpartition(".")
         known = self.version(header, Attributes())
         if fact == "trips":
@@ -52,7 +55,8 @@ class Setting(NamedTuple):
         elif fact == "has":
             known = known._replace(traits=frozenset(_names(value, TRAITS)))
         else:
-            raise Malformed(f"expected passes, LOOP.trips, LOOP.cannot or LOOP.has, not '{key}'")
+            keys = "passes, remarks, LOOP.trips, LOOP.cannot or LOOP.has"
+            raise Malformed(f"expected {keys}, not '{key}'")
         return self._replace(facts={**self.facts, header: known})
 
 

@@ -6,7 +6,7 @@ from iroracle.loops.examples import hint, loop, planning, vectorized_by
 from iroracle.loops.model import Attribute, Attributes, Version, either
 from iroracle.loops.requests import VECTORIZING
 from iroracle.rule import deviation, rule
-from iroracle.sources import langref
+from iroracle.sources import langref, pull_request
 from iroracle_grammar.values import Int
 
 _IS_VECTORIZED = Attribute("isvectorized", (Int.of(1),))
@@ -51,9 +51,31 @@ def vectorized(attributes: Attributes) -> Attributes:
     return either(attributes.followup("vectorize", "vectorized"), _marked(attributes))
 
 
+@rule(
+    "loops.vectorize.body-mark",
+    on=points.marking_for_remarks("vectorized"),
+    source=pull_request(194912),
+    releases=since(23),
+)
+def marked_as_body(attributes: Attributes) -> Attributes:
+    """If any remarks are on, the vector loop gets `vectorize.body`, even beside a followup."""
+    return attributes.plus(Attribute("vectorize.body", (Int.of(1),)))
+
+
+@rule(
+    "loops.vectorize.epilogue-mark",
+    on=points.marking_for_remarks("epilogue"),
+    source=pull_request(194912),
+    releases=since(23),
+)
+def marked_as_epilogue(attributes: Attributes) -> Attributes:
+    """If any remarks are on, the epilogue gets `vectorize.epilogue`, even beside a followup."""
+    return attributes.plus(Attribute("vectorize.epilogue", (Int.of(1),)))
+
+
 @deviation(
     "vector-loop-gets-runtime-disable",
-    of=vectorized,
+    of=(vectorized, marked_as_body),
     releases=since(16),
     reproducer=planning(
         loop(

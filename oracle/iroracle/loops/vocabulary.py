@@ -9,6 +9,9 @@ from iroracle.dialect import OLDEST, Dialect
 PREFIX = "llvm.loop."
 PROPOSAL = "interchange"
 LANGREF_ONLY = "unroll.followup"
+SWITCHES = ("distribute", "vectorize", "vectorize.predicate", "vectorize.scalable")
+"""Each has an `.enable` with an i1, or from LLVM 24 a bare `.enable` and a bare `.disable`."""
+BARE_SWITCHES_SINCE = 24
 Shape = Literal["none", "mark", "bit", "count", "integer", "groups", "followup", "any"]
 """`mark` is nothing or one integer, and `count` a positive one."""
 
@@ -23,6 +26,8 @@ class Known(NamedTuple):
     most: int | None = None
     """The vectorizer takes only a power of two up to this."""
     proposal: str | None = None
+    verified_since: int | None = None
+    """From this release the verifier checks its operands, by a rule of its own."""
 
     def is_in(self, dialect: Dialect) -> bool:
         return dialect.release >= self.since and self.proposal in (None, *dialect.proposals)
@@ -33,11 +38,12 @@ def _followups(transformation: str, roles: str, proposal: str | None = None) -> 
     return {f"{transformation}.followup_{role}": known for role in [*roles.split(), "all"]}
 
 
+_BARE_DISABLE = Known("none", since=BARE_SWITCHES_SINCE, verified_since=BARE_SWITCHES_SINCE)
 ATTRIBUTES: dict[str, Known] = {
     "disable_nonforced": Known("none"),
     "mustprogress": Known("none", since=12),
     "parallel_accesses": Known("groups", is_cast=False),
-    "estimated_trip_count": Known("any", since=22, is_cast=False),
+    "estimated_trip_count": Known("any", since=22, is_cast=False, verified_since=22),
     "unroll.count": Known("count", needs_operand=True),
     "unroll.disable": Known("none"),
     "unroll.enable": Known("none"),
@@ -48,14 +54,17 @@ ATTRIBUTES: dict[str, Known] = {
     "unroll_and_jam.disable": Known("none"),
     "unroll_and_jam.enable": Known("none"),
     **_followups("unroll_and_jam", "outer inner remainder_outer remainder_inner"),
-    "vectorize.enable": Known("bit"),
-    "vectorize.predicate.enable": Known("bit", is_cast=False),
-    "vectorize.scalable.enable": Known("bit", since=12),
+    "vectorize.enable": Known("bit", verified_since=BARE_SWITCHES_SINCE),
+    "vectorize.predicate.enable": Known("bit", is_cast=False, verified_since=BARE_SWITCHES_SINCE),
+    "vectorize.scalable.enable": Known("bit", since=12, verified_since=BARE_SWITCHES_SINCE),
+    **dict.fromkeys((f"{each}.disable" for each in SWITCHES), _BARE_DISABLE),
     "vectorize.width": Known("integer", most=64),
     "interleave.count": Known("integer", most=16),
     "isvectorized": Known("mark"),
+    "vectorize.body": Known("mark", since=23),
+    "vectorize.epilogue": Known("mark", since=23),
     **_followups("vectorize", "vectorized epilogue"),
-    "distribute.enable": Known("bit", needs_operand=True),
+    "distribute.enable": Known("bit", needs_operand=True, verified_since=BARE_SWITCHES_SINCE),
     "isdistributed": Known("mark", since=22),
     **_followups("distribute", "coincident sequential fallback"),
     # LangRef gives it no operand, but the pass itself writes it with one.
@@ -69,7 +78,7 @@ ATTRIBUTES: dict[str, Known] = {
     "pipeline.initiationinterval": Known("count", is_cast=False),
     "unswitch.partial.disable": Known("none", since=12, is_cast=False),
     "unswitch.injection.disable": Known("none", since=17, is_cast=False),
-    "align": Known("count", since=18, is_cast=False),
+    "align": Known("count", since=18, is_cast=False, verified_since=24),
     "isvectorized.tailfoldingstyle": Known("any", since=21, is_cast=False),
     '"llvm.mem.parallel_loop_access"': Known("any", is_cast=False),
 }
@@ -77,7 +86,7 @@ ATTRIBUTES: dict[str, Known] = {
 BOOKKEEPING = frozenset(
     {
         *("mustprogress", "isvectorized", "isvectorized.tailfoldingstyle", "isdistributed"),
-        *("peeled.count", "estimated_trip_count"),
+        *("peeled.count", "estimated_trip_count", "vectorize.body", "vectorize.epilogue"),
         *("unswitch.partial.disable", "unswitch.injection.disable"),
     }
 )

@@ -11,6 +11,7 @@ from iroracle.loops.examples import Level, nest
 from iroracle.loops.nests import LoopModule
 from iroracle.loops.plan import Plan
 from iroracle.loops.prediction import LoopFacts, predict
+from iroracle.loops.respelling import respelt
 from iroracle.loops.setting import O2, ONLY_WHEN_FORCED
 from iroracle.loops.vocabulary import PROPOSAL
 from iroracle.prediction import Prediction
@@ -29,8 +30,15 @@ Expected = Prediction[LoopFacts]
 _ATTACHMENT = re.compile(r", !llvm\.(?:loop|access\.group) !\d+")
 
 
-def _read(case: Case, dialect: Dialect) -> LoopModule:
+def _input(case: Case, dialect: Dialect) -> Source:
+    """With its switches as the release spells them, unless the case is about their spelling."""
     name, text = case.inputs[0]
+    is_as_written = any(id.startswith("loops.switch.") for id in case.rules)
+    return Source(name, text if is_as_written else respelt(text, dialect.release))
+
+
+def _read(case: Case, dialect: Dialect) -> LoopModule:
+    name, text = _input(case, dialect)
     return LoopModule.read(Module(text, name=name, release=dialect.release))
 
 
@@ -51,7 +59,7 @@ class Loops(Experiment[LoopFacts, Transformed]):
 
     def answer(self, case: Case, dialect: Dialect) -> Answer:
         if case.command == "verify":
-            result = verify_in(case.inputs[0], dialect)
+            result = verify_in(_input(case, dialect), dialect)
             return Answer(result.outcome, result.diagnostics, {"loops": (), "final_order": ()})
         prediction = predict(_read(case, dialect), dialect)
         plan = Plan.of(prediction)
@@ -70,8 +78,9 @@ class Loops(Experiment[LoopFacts, Transformed]):
         return Answer(plan.outcome, plan.diagnostics, parts)
 
     def predict(self, case: Case, dialect: Dialect) -> Expected | str:
-        """A module that names no passes goes through `-O2`."""
+        """A module that names no passes goes through `-O2`. The passes are asked for remarks."""
         loops = _read(case, dialect)
+        loops.setting = loops.setting._replace(has_remarks=True)
         if loops.setting.passes is None:
             loops.setting = loops.setting._replace(passes=(O2,))
         if ONLY_WHEN_FORCED in (loops.setting.passes or ()) and PROPOSAL not in dialect.proposals:

@@ -6,6 +6,7 @@ from itertools import product
 from iroracle.loops.examples import Level, hint, loop, nest, tag, vectorized_by
 from iroracle.loops.interchange_rules import ENABLE
 from iroracle.loops.setting import ONLY_WHEN_FORCED
+from iroracle.loops.vocabulary import SWITCHES
 from iroracle_conformance.case import Case, generated
 
 Named = Iterator[tuple[str, str, str]]
@@ -160,6 +161,21 @@ def _malformed() -> Named:
         yield f"malformed/{name}", "attribute.operands", loop(passes, *hints)
 
 
+def _spelling() -> Named:
+    """Both spellings of each switch, as written, whichever the release takes."""
+    for name, (word, operands) in product(
+        SWITCHES, (("enable", ()), ("disable", ()), ("enable", (False,)), ("disable", (True,)))
+    ):
+        is_distribute = name == "distribute"
+        hints = (hint(f"{name}.{word}", *operands), *vectorized_by(4)[1:])
+        text = loop(name.partition(".")[0], *hints, body="split" if is_distribute else "plain")
+        form = f"{word}-{'with' if operands else 'without'}-operand"
+        yield f"switch/{name}/{form}", f"switch.{name.rpartition('.')[2]}", text
+    for given in ("i32 16", "i32 0", "i32 24", "i64 16", "i32 16, i32 16"):
+        name = given.replace(", ", "+").replace(" ", "=")
+        yield f"align/{name}", "attribute.align", loop("", hint("align", given))
+
+
 def _interchanging() -> Named:
     for depth, body in product((2, 3), ("rows", "columns")):
         levels = [Level((tag(f"level-{number}"),)) for number in range(depth)]
@@ -190,6 +206,7 @@ def cases() -> Iterator[Case]:
         _distributing,
         _chaining,
         _malformed,
+        _spelling,
         _interchanging,
     )
     for id, rule, text in (each for part in parts for each in part()):

@@ -4,6 +4,7 @@ import math
 import re
 
 from iroracle.loops.setting import O2, ONLY_WHEN_FORCED
+from iroracle_grammar.floats import in_old_form
 
 FILE = "nest.ll"
 _PASSES = {
@@ -52,8 +53,12 @@ _ENTRY = re.compile(r"^define (?:\w+ )*void @f\(i64[^,)]*\)", re.MULTILINE)
 _ARRAY = re.compile(r"^(@\w+) = (?:\w+ )*global ((?:\[\d+ x )+i32\]+) zeroinit", re.MULTILINE)
 # What says nothing of the result, or ties the code to one processor.
 _BESIDE_THE_CODE = re.compile(
-    r'^(?:;|!|target |source_filename).*\n|, ![\w.]+ !\d+|"target-\w+"="[^"]*"| +;.*', re.MULTILINE
+    r'^(?:;|!|target |source_filename).*\n|, ![\w.]+ !\d+|"target-\w+"="[^"]*"| +;.*'
+    r"|, target_mem\d*: none",
+    re.MULTILINE,
 )
+# The spare JIT is LLVM 22, which reads neither these floats nor every later kind of `memory`.
+_NEW_FLOAT = re.compile(r"\b(float|double) (f0x[0-9A-F]+)")
 _BOUNDS = (1, 2, 7, 37, 300)
 _DRIVER = """
 define i64 @iroracle.mix(i32* %array, i64 %size, i64 %seed) {
@@ -98,4 +103,5 @@ def driver(text: str) -> str | None:
 
 def execution(text: str, its_driver: str) -> str:
     """Without the metadata, so that two modules with the same code need one run."""
-    return _BESIDE_THE_CODE.sub("", text) + its_driver
+    code = _NEW_FLOAT.sub(lambda f: f"{f[1]} {in_old_form(f[1], f[2])}", text)
+    return _BESIDE_THE_CODE.sub("", code) + its_driver

@@ -54,7 +54,7 @@ class Sight(NamedTuple):
         copies: Counter[int] = Counter()
         for slot in prediction.facts.slots:
             for version in (each for each in slot.versions if each.is_certain):
-                names.update(each.name for each in version.attributes)
+                names.update(each.written_name for each in version.attributes)
                 if slot.loop.header in HEADERS and version.part != "coincident":
                     copies[FIRST_MARKER + 10 * HEADERS.index(slot.loop.header)] += version.copies
         text = prediction.facts.loops.module.index.text

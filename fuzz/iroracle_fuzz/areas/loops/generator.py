@@ -51,6 +51,8 @@ _ODD = (
     Hint("vectorize.width", (0,)),
     Hint("vectorize.width", ("null",)),
     Hint("vectorize.enable"),
+    Hint("vectorize.disable"),
+    Hint("distribute.disable", (True,)),
     Hint("interleave.count", (32,)),
     Hint("estimated_trip_count", ("i64 8",)),
     Hint("!", ("i32 1",)),
