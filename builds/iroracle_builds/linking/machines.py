@@ -34,7 +34,7 @@ _MACHINES = (
     (r"loongarch64", "elf64loongarch", "loongarch (64-bit)"),
     (r"s390x|systemz", "elf64_s390", "s390 (64-bit, big-endian)"),
     (r"sparcv9|sparc64", "elf64_sparc", "sparc (64-bit, big-endian)"),
-    (r"amdgcn", "elf64_amdgpu", "amdgpu (64-bit)"),
+    (r"amdgcn|amdgpu.*", "elf64_amdgpu", "amdgpu (64-bit)"),
     (r"hexagon", "hexagonelf", "hexagon (32-bit)"),
     (r"msp430", "msp430elf", "msp430 (32-bit)"),
     (r"avr", "avr.*", "avr (32-bit)"),

@@ -73,9 +73,9 @@ def processor_is_known(id: TargetId, release: int) -> Complaint | None:
 
 
 @rule("target-id.amdgpu.features", on=each_id, source=USAGE, error=_INVALID)
-def features_are_supported(id: TargetId, _release: int) -> Complaint | None:
+def features_are_supported(id: TargetId, release: int) -> Complaint | None:
     """An ID sets only `sramecc` and `xnack`, and only where its processor has them."""
-    supported = PROCESSORS[id.processor].features if id.processor in PROCESSORS else ()
+    supported = PROCESSORS[id.processor].features_in(release) if id.processor in PROCESSORS else ()
     for name, _ in id.features:
         if name not in supported:
             having = f"only {' and '.join(supported)}" if supported else "no feature"

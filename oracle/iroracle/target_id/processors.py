@@ -29,15 +29,26 @@ _ADDED: dict[int, dict[tuple[str, ...], str]] = {
     20: {(): "gfx1153", _BOTH: "gfx950 gfx9-4-generic"},
     21: {(): "gfx1250"},
     22: {(): "gfx1251"},
+    23: {
+        (): "gfx1154 gfx1170 gfx1171 gfx1172 gfx1310 gfx11-7-generic gfx12-5-generic gfx13-generic"
+    },
+    24: {("sramecc",): "gfx1250-strict"},
 }
+_GAINS_SRAMECC_IN = {"gfx1250": 23, "gfx1251": 23, "gfx12-5-generic": 24}
 _LAST_RELEASE = {"gfx940": 20, "gfx941": 20}
 GENERIC = {
     "gfx9-generic": ("gfx900", "gfx902", "gfx904", "gfx906", "gfx909", "gfx90c"),
     "gfx9-4-generic": ("gfx942", "gfx950"),
     "gfx10-1-generic": ("gfx1010", "gfx1011", "gfx1012", "gfx1013"),
     "gfx10-3-generic": tuple(f"gfx103{last}" for last in range(7)),
-    "gfx11-generic": tuple(f"gfx11{family}{last}" for family in "05" for last in range(4)),
+    "gfx11-generic": (
+        *(f"gfx11{family}{last}" for family in "05" for last in range(4)),
+        "gfx1154",
+    ),
+    "gfx11-7-generic": ("gfx1170", "gfx1171", "gfx1172"),
     "gfx12-generic": ("gfx1200", "gfx1201"),
+    "gfx12-5-generic": ("gfx1250", "gfx1251"),
+    "gfx13-generic": ("gfx1310",),
 }
 """The processors that each generic processor's code runs on."""
 
@@ -45,8 +56,12 @@ GENERIC = {
 class Processor(NamedTuple):
     name: str
     features: tuple[str, ...]
-    """Those that a target ID may set."""
     releases: range
+
+    def features_in(self, release: int) -> tuple[str, ...]:
+        """Those that a target ID may set."""
+        has_gained = release >= _GAINS_SRAMECC_IN.get(self.name, release + 1)
+        return ("sramecc", *self.features) if has_gained else self.features
 
 
 PROCESSORS = {

@@ -27,7 +27,7 @@ def check_elementtypes(
         return
     for each in found:
         if run.check(at, points.positioning, each):
-            if each.position == "parameters":
+            if each.position != "functions":
                 run.check(at, points.permitting, each)
             run.check(at, points.marking, each)
     if is_call:

@@ -2,7 +2,7 @@
 
 from iroracle.dialect import since
 from iroracle.rule import Complaint, deviation, rule, verifying
-from iroracle.sources import langref
+from iroracle.sources import langref, pull_request
 from iroracle.types import PROPOSAL, intrinsics, points
 from iroracle.types.elementtypes import callee_of, elements_of
 from iroracle.types.examples import function
@@ -45,6 +45,17 @@ def has_keyword(_keyword: str, release: int) -> Complaint | None:
 def proposal_allows(marked: Marked) -> bool | None:
     """It may also be on the parameters and the result of any function or call."""
     return (marked.position != "functions" and marked.callee != "asm") or None
+
+
+@rule(
+    "types.elementtype.result",
+    on=points.positioning,
+    source=pull_request(186811),
+    releases=since(23),
+)
+def may_be_on_result(marked: Marked) -> bool | None:
+    """It may also be on the result of any call, as `llvm.structured.alloca` needs."""
+    return marked.position == "return values" or None
 
 
 @rule(
@@ -108,7 +119,9 @@ def is_pointee(marked: Marked) -> Complaint | None:
     error="can only be applied to intrinsics",
 )
 def is_for_intrinsic(marked: Marked) -> Complaint | None:
-    """Only a call to an intrinsic has it or, from 14, one to inline assembly."""
+    """Only a call to an intrinsic has it on an argument or, from 14, one to inline assembly."""
+    if marked.position == "return values":
+        return None
     has_assembly = marked.release >= ON_ASSEMBLY_SINCE
     if intrinsics.is_reserved(marked.callee) or (has_assembly and marked.callee == "asm"):
         return None
@@ -136,7 +149,7 @@ def variadic_is_unchecked(answer: Complaint | None, marked: Marked) -> Complaint
     error="can only be applied to a callsite",
 )
 def is_at_call(marked: Marked) -> Complaint | None:
-    """It is never on the parameter of a declaration."""
+    """It is never on the parameter or the result of a declaration."""
     message = "Attribute 'elementtype' can only be applied to a callsite."
     return None if marked.is_call else Complaint(message)
 

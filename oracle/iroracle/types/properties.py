@@ -39,6 +39,9 @@ _KNOWN = (
     ("aarch64.svcount", since(17), _REGISTERS),
     ("riscv.vector.tuple", since(20), _REGISTERS | Property.ZERO),
     ("amdgcn.named.barrier", since(20), Property.SIZED | Property.GLOBAL),
+    ("amdgpu.stridemark", since(23), Property.TOKEN_LIKE),
+    ("wasm.externref", since(23), _HANDLE | Property.ZERO),
+    ("wasm.funcref", since(23), _HANDLE | Property.ZERO),
     (
         "llvm.test.vectorelement",
         since(21),

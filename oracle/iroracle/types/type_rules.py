@@ -5,7 +5,7 @@ from graphlib import CycleError, TopologicalSorter
 
 from iroracle.dialect import since
 from iroracle.rule import Complaint, deviation, rule, verifying
-from iroracle.sources import implementation, langref
+from iroracle.sources import implementation, langref, pull_request
 from iroracle.types import PROPOSAL, points
 from iroracle.types.examples import LANE, UNKNOWN
 from iroracle.types.layout import Layouts
@@ -90,6 +90,22 @@ def parameter_counts(target: Type) -> Complaint | None:
     *counts, words = _PARAMETERS.get(name, (None, None, None))
     if not words or counts == [len(target.members) - 1 - integers, integers]:
         return None
+    return Complaint(f"target extension type {name} should have {words}")
+
+
+@rule(
+    "types.target.stridemark",
+    on=points.on_target_type,
+    source=pull_request(198930),
+    releases=since(23),
+    error=r"amdgpu\.stridemark should have",
+)
+def stride_is_optional(target: Type) -> Complaint | None:
+    """`amdgpu.stridemark` has no parameter but, perhaps, one integer."""
+    name, kinds = name_of(target), [each.kind for each in target.members[1:]]
+    if name != "amdgpu.stridemark" or kinds in ([], ["word"]):
+        return None
+    words = "no type parameters and at most one integer parameter"
     return Complaint(f"target extension type {name} should have {words}")
 
 

@@ -25,6 +25,7 @@ _PARAMETERS = {
     "svcount": '"aarch64.svcount", 1',
     "tuple": '"riscv.vector.tuple"',
     "barrier": '"amdgcn.named.barrier", i8, 1',
+    "stride": '"amdgpu.stridemark", 1, 2',
     "image": '"spirv.Image"',
 }
 _NEEDING = {

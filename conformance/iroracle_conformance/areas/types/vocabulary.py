@@ -18,6 +18,9 @@ TYPES = {
     "svcount": SCALABLE,
     "tuple": 'target("riscv.vector.tuple", <vscale x 8 x i8>, 2)',
     "barrier": 'target("amdgcn.named.barrier", 0)',
+    "stride": 'target("amdgpu.stridemark")',
+    "externref": 'target("wasm.externref")',
+    "funcref": 'target("wasm.funcref")',
     "lane": LANE,
 }
 
@@ -161,6 +164,7 @@ ELEMENTTYPES = {
     "variadic": "declare void @$F.g(...)\n"
     + _doing("call void (...) @$F.g($P elementtype($E) null)", parameters=""),
     "result": "declare elementtype($E) $P @$F()\n",
+    "call-result": _doing("%v = call elementtype($E) $P undef()", parameters=""),
     "function": "declare void @$F() elementtype($E)\n",
     "group": "declare void @$F() #$N\nattributes #$N = { elementtype($E) }\n",
     "intrinsic-call": "declare void @llvm.acme.$F($P)\n"
