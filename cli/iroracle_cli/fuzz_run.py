@@ -96,6 +96,9 @@ class FuzzRun(Harness):
             "--strict": self.strict and not plan.strict,
             "--area": self.areas and set(self.areas) != set(dict(plan.turn)),
             "--toolchain": names and names != {each.name for each in plan.entrants},
+            "--route": any(
+                self.route not in (None, each.route or "tools") for each in plan.entrants
+            ),
             "--llvm": any(self.llvm not in (None, each.release) for each in plan.entrants),
         }
         for option in (option for option, differs in differences.items() if differs):

@@ -22,6 +22,7 @@ class Harness:
     """The fields are the options of `options.toolchains`."""
 
     names: Sequence[str]
+    route: str | None
     llvm: int | None
     proposals: Sequence[str]
     out: Path
@@ -48,7 +49,7 @@ class Harness:
     @cached_property
     def subjects(self) -> list[Subject]:
         names: Sequence[str | None] = expand_names(self.names) or [None]
-        toolchains = [find_toolchain(name, self.limits) for name in names]
+        toolchains = [find_toolchain(name, self.limits, self.route) for name in names]
         subjects = [examine(each, self.llvm, self.proposals) for each in toolchains]
         say_notes(each.record() for each in subjects)
         return subjects

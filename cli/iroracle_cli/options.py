@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import click
 
 from iroracle.dialect import DEFAULT_RELEASE, PROPOSALS, RELEASES, describe
-from iroracle_toolchains.toolchain import Limits
+from iroracle_toolchains.toolchain import ROUTES, Limits
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -159,6 +159,11 @@ def timeout(help: str, default: float) -> Callable[[F], F]:
     return number("--timeout", click.FloatRange(0, 86400, min_open=True), "SECONDS", help, default)
 
 
+def route(function: F) -> F:
+    help = "What to link through, if the toolchain has several.  [default: the first that it has]"
+    return click.option("--route", type=click.Choice(ROUTES), help=help)(function)
+
+
 def toolchains(*, out: str) -> Callable[[F], F]:
     """For the commands that run LLVM."""
     return together(
@@ -167,9 +172,11 @@ def toolchains(*, out: str) -> Callable[[F], F]:
             "names",
             metavar="NAME",
             multiple=True,
-            help="A release number or range, an install prefix, a build or bin folder, llvmlite, or"
-            " all. Can be repeated.  [default: the LLVM on PATH, else llvmlite]",
+            help="A release number or range; a folder with llvm-link, or with clang and ld.lld; the"
+            " path of zig, rustc, an lld or a libLLVM; llvmlite; or all. Can be repeated."
+            "  [default: the LLVM on PATH, else llvmlite]",
         ),
+        route,
         llvm("Hold the toolchain to this release, whatever its version says."),
         proposals("Warn if the toolchain lacks this proposal. Those that it has are always on."),
         click.option(

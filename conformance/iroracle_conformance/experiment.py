@@ -12,10 +12,10 @@ from iroracle.dialect import Dialect
 from iroracle.prediction import F, Prediction
 from iroracle.rule import AnyDeviation
 from iroracle.run import Report
-from iroracle_conformance.bench import Bench, Steps
 from iroracle_conformance.case import Case, Expectation
 from iroracle_conformance.lit.script import Script
 from iroracle_conformance.observation import Observation, S
+from iroracle_toolchains.bench import Bench, Steps
 from iroracle_toolchains.toolchain import Invocation
 
 ABSENT = "a probe shows that the {} proposal is absent"
@@ -81,10 +81,13 @@ class Experiment(ABC, Generic[F, S]):
         The last is a plain sample. With `close`, mended versions of the case come before it.
         """
 
-    def valid(self, control: Case, dialect: Dialect) -> Prediction[F] | None:
-        """Its prediction, if a working tool must accept it."""
-        expected = self.predict(control, dialect)
-        return None if isinstance(expected, str) or expected.outcome != "ok" else expected
+    def plan(self, case: Case, bench: Bench) -> tuple[Case, Prediction[F]] | str:
+        """The case as this toolchain is asked it, and its prediction. Text says why it is not."""
+        asked = self.restated(case, bench)
+        built = self.predict(asked, bench.dialect)
+        if isinstance(built, str):
+            return built
+        return self.obstacle(asked, built, bench) or (asked, built)
 
     def rules(self, case: Case, expected: Prediction[F]) -> set[str]:
         """Those that the case checks."""
@@ -107,6 +110,10 @@ class Experiment(ABC, Generic[F, S]):
     def action(self, case: Case, expected: Prediction[F]) -> str:
         """What is done to the case, in a word that tells a fuzzer's findings apart."""
         return case.command
+
+    def restated(self, case: Case, bench: Bench) -> Case:
+        """The case as the toolchain's route really asks it, if that can change the answer."""
+        return case
 
     def obstacle(self, case: Case, expected: Prediction[F], bench: Bench) -> str | None:
         """Why this toolchain cannot run the case."""
@@ -160,8 +167,9 @@ class Experiment(ABC, Generic[F, S]):
         self, expected: Prediction[F], actual: Observation[S], bench: Bench
     ) -> tuple[list[Source], list[str]]:
         """The files, and the shell commands that show what was observed."""
-        files = dict(file for each in actual.invocations for file in each.files)
-        return list(map(Source._make, files.items())), list(map(bench.shell, actual.invocations))
+        replays = list(map(bench.replay, actual.invocations))
+        files = dict(file for given, _ in replays for file in given)
+        return list(map(Source._make, files.items())), [command for _, command in replays]
 
     @abstractmethod
     def script(self, case: Case, expected: Prediction[F]) -> Script | str:

@@ -6,14 +6,16 @@ from functools import partial
 from itertools import islice
 from typing import Any, Generic, NamedTuple
 
+from iroracle.catalogue import RULES
+from iroracle.dialect import OLDEST
 from iroracle.prediction import F, Prediction
 from iroracle.rule import AnyDeviation
 from iroracle_conformance import messages
-from iroracle_conformance.bench import Bench, Steps
 from iroracle_conformance.case import Case
 from iroracle_conformance.experiment import Difference, Experiment
 from iroracle_conformance.observation import Observation, S
 from iroracle_conformance.results import Verdict
+from iroracle_toolchains.bench import Bench, Steps
 from iroracle_toolchains.toolchain import HAPPENED
 
 OUTCOME, DIAGNOSTIC = "outcome", "diagnostic"
@@ -63,7 +65,7 @@ def judge(trial: Trial[F, S], disagreement: str | None = None) -> Steps[Judgemen
 
     def failed(*differences: Difference) -> Judgement:
         texts = list(dict.fromkeys(each.text for each in differences))
-        reason = "; ".join(texts[:_MOST_LISTED])
+        reason = "; ".join([*texts[:_MOST_LISTED], *_snapshot_caveats(trial)])
         return Judgement(_FAILURES.get(ending, Verdict.FAIL), fit.expected, reason, (), differences)
 
     if disagreement:
@@ -103,6 +105,15 @@ def judge(trial: Trial[F, S], disagreement: str | None = None) -> Steps[Judgemen
     return Judgement(
         Verdict.XFAIL if shown else Verdict.PASS, fit.expected, reason, shown or hazards
     )
+
+
+def _snapshot_caveats(trial: Trial[F, S]) -> Iterator[str]:
+    """Two snapshots of one release differ, so a failure may only mean that this one is early."""
+    release, version = trial.bench.dialect.release, trial.bench.toolchain.version
+    if version.startswith(f"{release}.0.0"):
+        for id in sorted(trial.experiment.rules(trial.case, trial.built)):
+            if (rule := RULES[id]).releases[0] == release > OLDEST:
+                yield f"an older snapshot may lack {id}, which came with {rule.source}"
 
 
 class _Fit(NamedTuple):
@@ -218,9 +229,10 @@ def _refused_control(trial: Trial[F, S], is_close: bool) -> Steps[Difference | N
 
     def refusal(control: Case) -> Steps[str | None]:
         """Empty if the tool accepts it, and None if it is not valid."""
-        if not (expected := experiment.valid(control, bench.dialect)):
+        planned = experiment.plan(control, bench)
+        if isinstance(planned, str) or planned[1].outcome != "ok":
             return None
-        actual = yield from experiment.observe(control, expected, bench)
+        actual = yield from experiment.observe(*planned, bench)
         return actual.unusable if actual.output.ending == "ok" else HAPPENED[actual.output.ending]
 
     for control in experiment.controls(trial.case, close=is_close):

@@ -12,8 +12,8 @@ from iroracle.run import Report
 # Lines that are part of no rule's diagnostic: a tool's first and last word on an invalid module,
 # and what opt says when it was built without the module's target.
 _ASIDE = re.compile(
-    r"module is broken|assembly parsed, but|^LLVM IR parsing error|^ ?loading file '"
-    r"|failed to (infer data layout|create target machine)"
+    r"module is broken|assembly parsed, but|^LLVM IR parsing error|^\d+ .* generated\.$"
+    r"|^ ?loading file '|failed to (infer data layout|create target machine)"
 )
 # What the verifier prints below a message: a node, a string, or a constant with its type.
 SUBJECT = re.compile(r"[!<\[{%\s]|(i\d+|ptr|void|b?float|half|double|\w*fp\d+|target)\b(?!-| ext)")
@@ -135,5 +135,5 @@ def label(report: Report) -> str:
 
 
 def _key(text: str) -> str | None:
-    found = _KEY.match(text)
+    found = _KEY.search(text)
     return found[1] if found else None

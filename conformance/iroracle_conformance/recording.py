@@ -13,6 +13,7 @@ from iroracle_conformance.pasting import in_new_folder
 from iroracle_conformance.results import Behavior, CaseRecord, Verdict
 from iroracle_conformance.stated import absent_proposal, assumed_dialect, oracle_disagrees
 from iroracle_conformance.subject import Subject
+from iroracle_toolchains.routes.driven import Driven
 
 _MOST_SHOWN = 4000
 
@@ -44,6 +45,7 @@ def run_case(case: Case, subject: Subject) -> CaseRecord:
     record["deviations"] = [each.id for each in judgement.deviations]
     record["rules"] = sorted(id for id in _rules(trial, judgement) if RULES[id].applies_to(dialect))
     record["command"] = in_new_folder(*trial.experiment.replay(expected, trial.actual, trial.bench))
+    record["route"] = subject.toolchain.route_for(trial.actual.invocations[0]).name
     record["expected"] = predicted_behavior(trial, expected)
     record["actual"] = observed_behavior(trial)
     if expected.deviations:
@@ -58,14 +60,11 @@ def _trial(case: Case, subject: Subject) -> Trial[Any, Any] | str:
     experiment, bench = experiment_for(case), subject.bench
     if proposal := absent_proposal(case, bench.dialect):
         return ABSENT.format(proposal)
-    built = experiment.predict(case, bench.dialect)
-    if isinstance(built, str):
-        return built
-    if obstacle := experiment.obstacle(case, built, bench):
-        return obstacle
-    return Trial(
-        case, experiment, bench, built, bench.alone(experiment.observe(case, built, bench))
-    )
+    planned = experiment.plan(case, bench)
+    if isinstance(planned, str):
+        return planned
+    actual = bench.alone(experiment.observe(*planned, bench))
+    return Trial(planned[0], experiment, bench, planned[1], actual)
 
 
 def with_culprit(trial: Trial[Any, Any], judgement: Judgement) -> Judgement:
@@ -90,7 +89,11 @@ def _rules(trial: Trial[Any, Any], judgement: Judgement) -> set[str]:
 def _rewordings(trial: Trial[Any, Any], expected: Prediction[Any]) -> list[str]:
     if trial.experiment.reports_every_fault:
         predicted = {each.complaint.message.partition("\n")[0] for each in expected.run.reports}
-        return [message.text for message in trial.said if message.text not in predicted]
+        # clang and lld have their own names for the files, and words of their own around ours.
+        is_driven = isinstance(trial.bench.toolchain.route_for(trial.actual.invocations[0]), Driven)
+        return [
+            m.text for m in trial.said if m.text not in predicted and not (is_driven and m.rules)
+        ]
     first = first_error(trial.said) if expected.ending == "error" else None
     return [first.text] if first and not first.rules else []
 

@@ -62,6 +62,7 @@ class CaseRecord(TypedDict):
     deviations: list[str]
     inputs: list[File]
     command: NotRequired[str]
+    route: NotRequired[str]
     expected: NotRequired[Behavior]
     """As the release is known to be built."""
     documented: NotRequired[Behavior]
@@ -77,6 +78,8 @@ class ToolchainRecord(TypedDict):
     location: str
     release: int
     """Whose rules it was held to."""
+    routes: NotRequired[list[str]]
+    """The first is the one that links."""
     proposals: list[str]
     notes: list[str]
     suite_cases: NotRequired[int]

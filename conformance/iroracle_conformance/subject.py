@@ -8,13 +8,13 @@ from functools import cached_property
 from iroracle.dialect import NEWEST_KNOWN, Dialect
 from iroracle.flags.examples import module
 from iroracle_conformance.areas import areas
-from iroracle_conformance.bench import Bench
 from iroracle_conformance.results import ToolchainRecord
+from iroracle_toolchains.bench import Bench
 from iroracle_toolchains.discovery import release_of
-from iroracle_toolchains.programs import failure
-from iroracle_toolchains.toolchain import Invocation, Toolchain, ToolchainError
+from iroracle_toolchains.routes.driven import Driven
+from iroracle_toolchains.toolchain import Invocation, Toolchain, ToolchainError, failure
 
-_VALID = module('1, !"health", i32 1', before="define i32 @health() {\n  ret i32 0\n}")
+_VALID = module('1, !"health", i32 1')
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,7 @@ class Subject:
             "version": self.toolchain.version,
             "location": self.toolchain.location,
             "release": self.dialect.release,
+            "routes": self.toolchain.route_names,
             "proposals": sorted(self.dialect.proposals),
             "notes": list(self.notes),
         }
@@ -43,7 +44,7 @@ def examine(
 ) -> Subject:
     """Check its health, find its release unless that is given, and probe for each proposal."""
     notes = []
-    vendor = toolchain.vendor
+    vendor = toolchain.routes[0].banner.vendor
     check_health(toolchain)
     if release is None:
         release = release_of(toolchain)
@@ -52,6 +53,12 @@ def examine(
             f"{toolchain.name} calls itself '{vendor}', which is not upstream's version string, so"
             f" it may not be upstream's LLVM {release}; --llvm says which release to hold it to"
         )
+    for route in toolchain.routes[1:]:
+        if isinstance(route, Driven) and _major(route.banner.version) != _major(toolchain.version):
+            notes.append(
+                f"its {route.name} is version {route.banner.version}, but is held to the same"
+                f" release as its {toolchain.routes[0].name}"
+            )
     if release > NEWEST_KNOWN:
         notes.append(
             f"LLVM {release} is newer than any known; it is held to the rules of {NEWEST_KNOWN}"
@@ -68,13 +75,19 @@ def examine(
     )
 
 
+def _major(version: str) -> str:
+    return version.partition(".")[0]
+
+
 def check_health(toolchain: Toolchain) -> None:
     """Raises ToolchainError at the first program that does not take a plain, valid module."""
     for program in ("llvm-link", "opt", "llvm-as"):
         invocation = Invocation(program, (("health.ll", _VALID),))
-        if not toolchain.lacks(invocation) and (output := toolchain.run(invocation)).ending != "ok":
+        route = toolchain.route_for(invocation)
+        if not route.lacks(invocation) and (output := route.run(invocation)).ending != "ok":
+            doer = program if route.name == "tools" else route.name
             raise ToolchainError(
-                f"{toolchain.name} does not work: on a valid module, {program} {failure(output)}"
+                f"{toolchain.name} does not work: on a valid module, {doer} {failure(output)}"
             )
 
 

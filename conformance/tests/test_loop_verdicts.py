@@ -14,7 +14,6 @@ from iroracle.loops.interchange_rules import ENABLE
 from iroracle.loops.setting import ONLY_WHEN_FORCED
 from iroracle_conformance.areas.loops.experiment import LOOPS
 from iroracle_conformance.areas.loops.reading import transformed
-from iroracle_conformance.bench import Bench
 from iroracle_conformance.case import generated
 from iroracle_conformance.documented import read_case as read_documented
 from iroracle_conformance.judge import Trial, judge
@@ -22,6 +21,7 @@ from iroracle_conformance.observation import Observation
 from iroracle_conformance.recording import run_case
 from iroracle_conformance.subject import examine
 from iroracle_conformance.suite import all_cases, select
+from iroracle_toolchains.bench import Bench
 from iroracle_toolchains.discovery import find_toolchain
 from iroracle_toolchains.toolchain import Output
 

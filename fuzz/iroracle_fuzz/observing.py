@@ -7,14 +7,14 @@ from iroracle.catalogue import RULES
 from iroracle.prediction import Prediction
 from iroracle.rule import AnyDeviation
 from iroracle_conformance.areas import experiment_for
-from iroracle_conformance.bench import Bench, Steps, together
 from iroracle_conformance.case import Case
 from iroracle_conformance.judge import Judgement, Trial, judge
 from iroracle_conformance.results import Verdict
 from iroracle_fuzz.area import HAZARD, Area, Candidate, Evidence, S, Signature, apart
 from iroracle_fuzz.evidence import gather
 from iroracle_fuzz.runner import Runner
-from iroracle_toolchains import embedded
+from iroracle_toolchains.bench import Bench, Steps, together
+from iroracle_toolchains.toolchain import Invocation
 
 Found = Iterator[tuple[Signature, S]]
 _KINDS = {Verdict.PASS: HAZARD, Verdict.XPASS: "fixed"}
@@ -38,11 +38,10 @@ class Observer(Generic[S]):
         case = self.area.case(scenario)
         if not self.area.suits(case, runner.dialect):
             return None
-        experiment = experiment_for(case)
-        built = experiment.predict(case, runner.dialect)
-        if isinstance(built, str) or experiment.obstacle(case, built, runner.bench(programs=True)):
+        planned = experiment_for(case).plan(case, runner.bench(programs=True))
+        if isinstance(planned, str) or not self.is_worth_running(planned[1]):
             return None
-        return Task(case, built) if self.is_worth_running(built) else None
+        return Task(*planned)
 
     def is_worth_running(self, built: Prediction[Any]) -> bool:
         """A hang takes a whole time limit, and an erratic case mostly shows a known deviation."""
@@ -76,13 +75,13 @@ class Observer(Generic[S]):
         is_suspect = any(each.kind == "fixed" or not each.known for each in found)
         if not is_suspect or not self.is_in_doubt(trial.case, runner, programs):
             return found
-        if runner.library == embedded.NAME:
+        if _is_library_alone(trial.case, runner):
             return []
         bench = runner.bench(programs=True)
         return self._signatures(*bench.alone(judged(Task(trial.case, trial.built), bench)), runner)
 
     def is_in_doubt(self, case: Case, runner: Runner, programs: bool) -> bool:
-        is_library = runner.library == embedded.NAME or (runner.library and not programs)
+        is_library = _is_library_alone(case, runner) or (runner.library and not programs)
         return bool(is_library) and self.area.library_differs(case, runner.dialect)
 
     def _signatures(
@@ -122,6 +121,11 @@ def judged(task: Task, bench: Bench) -> Steps[tuple[Trial[Any, Any], Judgement]]
     actual = yield from experiment.observe(case, built, bench)
     trial = Trial(case, experiment, bench, built, actual)
     return trial, (yield from judge(trial))
+
+
+def _is_library_alone(case: Case, runner: Runner) -> bool:
+    """The toolchain links this case through a library, so no program can confirm the result."""
+    return runner.toolchain.route_for(Invocation("llvm-link", case.inputs)).is_library
 
 
 def observer_for(area: Area[S], runners: Sequence[Runner], strict: bool) -> Observer[S]:

@@ -10,10 +10,9 @@ from iroracle.dialect import Dialect
 from iroracle_conformance.subject import Subject
 from iroracle_fuzz.area import all_areas
 from iroracle_fuzz.runner import Runner, usable_library
-from iroracle_toolchains import embedded
 from iroracle_toolchains.discovery import find_toolchain
-from iroracle_toolchains.programs import Programs
-from iroracle_toolchains.toolchain import Limits, ToolchainError
+from iroracle_toolchains.routes.in_process import LLVMLITE
+from iroracle_toolchains.toolchain import ROUTES, Limits, ToolchainError
 
 
 class Entrant(NamedTuple):
@@ -25,29 +24,30 @@ class Entrant(NamedTuple):
     release: int
     proposals: tuple[str, ...]
     library: str | None
+    route: str | None = None
 
     @classmethod
     def of(cls, subject: Subject, limits: Limits, *, use_library: bool = True) -> Entrant:
         toolchain, dialect = subject.toolchain, subject.dialect
-        is_programs = isinstance(toolchain, Programs)
+        best = toolchain.routes[0]
         return cls(
             toolchain.name,
-            toolchain.location if is_programs else embedded.NAME,
+            LLVMLITE if best.name == LLVMLITE else toolchain.location,
             toolchain.version,
             dialect.release,
             tuple(sorted(dialect.proposals)),
-            usable_library(toolchain, limits) if use_library or not is_programs else None,
+            usable_library(toolchain, limits) if use_library or best.is_library else None,
+            best.name if best.name in ROUTES else None,
         )
 
     def runner(self, limits: Limits) -> Runner:
-        toolchain = find_toolchain(self.location, limits)
+        toolchain = find_toolchain(self.location, limits, self.route)
         if toolchain.version != self.version:
             raise ToolchainError(
                 f"{self.location} is LLVM {toolchain.version} here, but the campaign is on"
                 f" {self.version}"
             )
-        if isinstance(toolchain, Programs):
-            toolchain.name = self.name
+        toolchain.name = self.name
         dialect = Dialect(release=self.release, proposals=frozenset(self.proposals))
         return Runner(Subject(toolchain, dialect, ()), self.library, limits)
 
@@ -103,8 +103,10 @@ class Plan(NamedTuple):
         """What the campaign cannot check."""
         areas = [all_areas()[name] for name in dict(self.turn)]
         notes = [note for area in areas for note in area.notes]
-        if any(entrant.library == embedded.NAME for entrant in self.entrants):
+        if any(entrant.library == LLVMLITE for entrant in self.entrants):
             notes += (note for area in areas for note in area.llvmlite_notes)
+        if "flags" in dict(self.turn) and any(e.route in ("lld", "clang") for e in self.entrants):
+            notes.append("flags: the laws of linking are not checked through clang or lld")
         return notes
 
     def shards(self, first: int, cases: int | None) -> Iterator[Shard]:

@@ -1,4 +1,4 @@
-"""From what `--toolchain` says to a toolchain and its release."""
+"""From what `--toolchain` and `--route` say to a toolchain and its release."""
 
 import os
 import re
@@ -7,40 +7,73 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from iroracle.dialect import NEWEST_KNOWN, OLDEST
-from iroracle_toolchains import embedded
+from iroracle_toolchains.finding import LOOKED_FOR, Found, find_at, loaded_library
 from iroracle_toolchains.programs import Programs
-from iroracle_toolchains.toolchain import Limits, Toolchain, ToolchainError
+from iroracle_toolchains.routes.in_process import LLVMLITE, Library, Llvmlite
+from iroracle_toolchains.toolchain import Limits, Route, Toolchain, ToolchainError
 
-_LINKER = re.compile(r"llvm-link(?:-(\d+))?")
 # Where packages put a release: Debian, Fedora, Homebrew.
 _PREFIXES = ("/usr/lib/llvm-{}", "/usr/lib64/llvm{}", "/opt/homebrew/opt/llvm@{}")
 _NUMBERS_SEARCHED = range(OLDEST, NEWEST_KNOWN + 10)
 
 
-def find_toolchain(name: str | None = None, limits: Limits | None = None) -> Toolchain:
-    """`name` is a release number, a prefix, a build or `bin` folder, an llvm-link, or `llvmlite`.
-
-    Without one, this is the LLVM on PATH, else llvmlite.
-    """
+def find_toolchain(
+    name: str | None = None, limits: Limits | None = None, route: str | None = None
+) -> Toolchain:
+    """Without a name, this is the LLVM on PATH, else llvmlite. `route` is the one that links."""
     limits = limits or Limits()
     if name is None:
-        on_path = next(_linkers_on_path(), None)
-        name = str(on_path) if on_path else embedded.NAME
-    if name == embedded.NAME:
-        return embedded.Embedded(limits)
+        name = next(_linkers_on_path(), LLVMLITE)
+    if name == LLVMLITE and not route:
+        return Toolchain(name, "embedded", [Llvmlite(limits)])
+    found = _find(name, limits)
+    return Toolchain(name, str(found.location), _chosen(name, found, route, limits))
+
+
+def routes_of(name: str, limits: Limits | None = None) -> list[str]:
+    """Those that can link for this toolchain, the best first."""
+    limits = limits or Limits()
+    if name == LLVMLITE:
+        return [LLVMLITE]
+    return [each.name for each in _linking(_find(name, limits), limits)]
+
+
+def _find(name: str, limits: Limits) -> Found:
+    if name == LLVMLITE:
+        raise ToolchainError("llvmlite has only one route, so --route is not for it")
     if name.isdecimal():
-        linker = _linker_of_release(name, limits)
-        if not linker:
-            raise ToolchainError(
-                f"no LLVM {name}: llvm-link-{name} is not on PATH or under $LLVM_ROOT;"
-                " give its folder instead, or see `iroracle toolchains`"
-            )
-    elif not name or not (linker := _linker_at(Path(name).expanduser().absolute())):
+        if found := _numbered(name, limits) or _plain(name, limits):
+            return found
         raise ToolchainError(
-            f"no toolchain '{name}': expected a release number, llvmlite, or a folder that holds"
-            " llvm-link or bin/llvm-link"
+            f"no LLVM {name}: llvm-link-{name} is not on PATH or under $LLVM_ROOT;"
+            " give its folder instead, or see `iroracle toolchains`"
         )
-    return Programs(name, linker, limits)
+    path = Path(name).expanduser()
+    if not path.exists() and (on_path := shutil.which(name)):
+        path = Path(on_path)
+    if not name or not (found := find_at(path.absolute(), limits)):
+        raise ToolchainError(f"no toolchain '{name}'. What was looked for is {LOOKED_FOR}")
+    return found
+
+
+def _linking(found: Found, limits: Limits) -> list[Route]:
+    first, *others = found.routes
+    library = loaded_library(first) if isinstance(first, Programs) else None
+    drivers = [each for each in others if not isinstance(each, Programs)]
+    return [first, *drivers, *([Library(library, limits)] if library else [])]
+
+
+def _chosen(name: str, found: Found, route: str | None, limits: Limits) -> list[Route]:
+    """The route that links, and after it those that do what it cannot."""
+    routes = found.routes
+    if route and route != routes[0].name:
+        offered = {each.name: each for each in _linking(found, limits)}
+        if route not in offered:
+            raise ToolchainError(f"{name} has no route '{route}': it has {', '.join(offered)}")
+        chosen = offered[route]
+        routes = routes[routes.index(chosen) :] if chosen in routes else [chosen]
+    # Where LLVM's own tools are there, a program that they lack is reported and not replaced.
+    return routes[:1] if isinstance(routes[0], Programs) else routes
 
 
 def expand_names(names: Iterable[str]) -> list[str]:
@@ -48,8 +81,7 @@ def expand_names(names: Iterable[str]) -> list[str]:
     expanded: list[str] = []
     for name in names:
         if name == "all":
-            numbers = filter(_numbered_linker, map(str, _NUMBERS_SEARCHED))
-            expanded += [*numbers, embedded.NAME]
+            expanded += [*_installed_numbers(), LLVMLITE]
         elif (span := re.fullmatch(r"(\d\d)-(\d\d)", name)) and span[1] <= span[2]:
             expanded += map(str, range(int(span[1]), int(span[2]) + 1))
         else:
@@ -59,15 +91,8 @@ def expand_names(names: Iterable[str]) -> list[str]:
 
 def installed() -> list[Toolchain]:
     """Every toolchain that can be named without a path, and the default."""
-    limits = Limits()
-    found: list[Toolchain] = [
-        Programs(str(number), linker, limits)
-        for number in _NUMBERS_SEARCHED
-        if (linker := _numbered_linker(str(number)))
-    ]
-    if plain := shutil.which("llvm-link"):
-        found.append(Programs(plain, Path(plain).absolute(), limits))
-    return [*found, embedded.Embedded(limits)]
+    names = [*_installed_numbers(), *filter(None, [shutil.which("llvm-link")]), LLVMLITE]
+    return list(map(find_toolchain, names))
 
 
 def release_of(toolchain: Toolchain) -> int:
@@ -83,38 +108,25 @@ def release_of(toolchain: Toolchain) -> int:
     return int(major[0])
 
 
-def _linkers_on_path() -> Iterator[Path]:
+def _linkers_on_path() -> Iterator[str]:
     names = ["llvm-link", *(f"llvm-link-{number}" for number in reversed(_NUMBERS_SEARCHED))]
-    return (Path(found).absolute() for found in map(shutil.which, names) if found)
+    return (str(Path(found).absolute()) for found in map(shutil.which, names) if found)
 
 
-def _numbered_linker(number: str) -> Path | None:
-    if on_path := shutil.which(f"llvm-link-{number}"):
-        return Path(on_path).absolute()
-    prefixes = [Path(prefix.format(number)) for prefix in _PREFIXES]
+def _installed_numbers() -> list[str]:
+    return [each for each in map(str, _NUMBERS_SEARCHED) if _numbered(each, Limits())]
+
+
+def _numbered(number: str, limits: Limits) -> Found | None:
+    places = [prefix.format(number) for prefix in _PREFIXES]
     if root := os.environ.get("LLVM_ROOT"):
-        prefixes.insert(0, Path(root, f"llvm-{number}").absolute())
-    return next(filter(None, map(_linker_at, prefixes)), None)
+        places.insert(0, f"{root}/llvm-{number}")
+    if on_path := shutil.which(f"llvm-link-{number}"):
+        places.insert(0, on_path)
+    return next(filter(None, (find_at(Path(each).absolute(), limits) for each in places)), None)
 
 
-def _linker_of_release(number: str, limits: Limits) -> Path | None:
-    if linker := _numbered_linker(number):
-        return linker
+def _plain(number: str, limits: Limits) -> Found | None:
     plain = shutil.which("llvm-link")
-    if plain and Programs(plain, Path(plain).absolute(), limits).version.startswith(f"{number}."):
-        return Path(plain).absolute()
-    return None
-
-
-def _linker_at(path: Path) -> Path | None:
-    if path.is_file():
-        return path if "llvm-link" in path.name else None
-    for folder in (path / "bin", path):
-        named = [
-            (int(found[1] or 10**6), each)
-            for each in folder.glob("llvm-link*")
-            if (found := _LINKER.fullmatch(each.name)) and each.is_file()
-        ]
-        if named:
-            return max(named)[1]
-    return None
+    found = find_at(Path(plain).absolute(), limits) if plain else None
+    return found if found and found.routes[0].banner.version.startswith(f"{number}.") else None

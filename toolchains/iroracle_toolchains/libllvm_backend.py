@@ -1,8 +1,10 @@
 """llvm-link, opt and llvm-as, acted out through libLLVM's C API. Only a worker imports this."""
 
 import ctypes
+import re
 from collections.abc import Sequence
-from ctypes import byref, c_char_p, c_int, c_size_t, c_void_p
+from ctypes import byref, c_char_p, c_int, c_size_t, c_uint, c_void_p
+from pathlib import Path
 from typing import Any
 
 from iroracle_toolchains.worker_main import Answer, Files
@@ -35,14 +37,22 @@ _SIGNATURES: dict[str, tuple[Any, ...]] = {
 
 
 class Backend:
-    version = ""
-
     def __init__(self, library: str) -> None:
         self.llvm = ctypes.CDLL(library)
         self.declare(_SIGNATURES)
+        self.version = self._version(library)
         self.said: list[str] = []
         self._handler = _HANDLER(self._on_diagnostic)
         self._module, self._message = c_void_p(), c_void_p()
+
+    def _version(self, library: str) -> str:
+        """Before LLVM 16, only the file's name tells."""
+        if not hasattr(self.llvm, "LLVMGetVersion"):
+            found = re.search(r"\d+", Path(library).resolve().name)
+            return found[0] if found else ""
+        parts = c_uint(), c_uint(), c_uint()
+        self.llvm.LLVMGetVersion(*map(byref, parts))
+        return ".".join(str(each.value) for each in parts)
 
     def declare(self, signatures: dict[str, tuple[Any, ...]]) -> None:
         for name, (result, *parameters) in signatures.items():

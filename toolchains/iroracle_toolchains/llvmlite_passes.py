@@ -6,7 +6,8 @@ from functools import cache
 
 import llvmlite.binding as llvm
 
-from iroracle_toolchains.llvmlite_pipelines import ADDERS, O2, passes_in
+from iroracle_toolchains.llvmlite_pipelines import ADDERS, passes_in
+from iroracle_toolchains.toolchain import O2
 from iroracle_toolchains.worker_main import Answer
 
 _set_once = cache(llvm.set_option)

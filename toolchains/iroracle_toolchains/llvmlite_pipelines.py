@@ -2,7 +2,8 @@
 
 import re
 
-O2 = ("-O2", "-passes=default<O2>")
+from iroracle_toolchains.toolchain import O2
+
 ADDERS = {
     "loop-simplify": "add_loop_simplify_pass",
     "lcssa": "add_lcssa_pass",

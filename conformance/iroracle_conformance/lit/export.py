@@ -89,7 +89,8 @@ def script_for(case: Case, experiment: Experiment[F, S], expected: Prediction[F]
     if isinstance(script, str) or is_known:
         return script
     dialect = replace(expected.run.dialect, strict=False)
-    control = next(c for c in experiment.controls(case, close=True) if experiment.valid(c, dialect))
+    predicted = ((c, experiment.predict(c, dialect)) for c in experiment.controls(case, close=True))
+    control = next(c for c, p in predicted if not isinstance(p, str) and p.outcome == "ok")
     renamed = tuple((f"control-{name}", text) for name, text in control.inputs)
     given = experiment.invocation(case, expected)._replace(files=renamed)
     accepted = Step(command_of(given), stdout=[PRINTED_A_MODULE])

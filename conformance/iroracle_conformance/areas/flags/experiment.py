@@ -10,19 +10,22 @@ from iroracle import Result, Source
 from iroracle.api import read_modules
 from iroracle.catalogue import RULES
 from iroracle.dialect import Dialect
+from iroracle.flags import debug_info
 from iroracle.flags.examples import OTHER, module
 from iroracle.flags.model import FlagModule
 from iroracle.flags.prediction import FlagFacts, as_ir, essence, predict
 from iroracle.prediction import Prediction
+from iroracle.rule import Command
 from iroracle.run import Report
 from iroracle_conformance.areas.flags import reading, scripting, unpredictable
 from iroracle_conformance.areas.flags.reading import comparable
-from iroracle_conformance.bench import Bench, Steps
 from iroracle_conformance.case import Case, numbered
 from iroracle_conformance.experiment import Answer, Difference, Experiment
 from iroracle_conformance.lit.script import Script
 from iroracle_conformance.observation import Observation
 from iroracle_grammar.printer import inline
+from iroracle_toolchains.bench import Bench, Steps
+from iroracle_toolchains.routes.driven import Driven
 from iroracle_toolchains.toolchain import Invocation
 
 Expected = Prediction[FlagFacts]
@@ -72,13 +75,30 @@ class Flags(Experiment[FlagFacts, FlagModule]):
         return [r for r in expected.run.reports if not (hidden and can_be_hidden(r.rule.id))]
 
     def invocation(self, case: Case, expected: Expected) -> Invocation:
-        return Invocation("llvm-link" if case.command == "link" else "opt", case.inputs)
+        return _invocation(case)
+
+    def restated(self, case: Case, bench: Bench) -> Case:
+        invocation = _invocation(case)
+        route = bench.toolchain.route_for(invocation)
+        if not isinstance(route, Driven) or route.lacks(invocation):
+            return case
+        program, files, _ = route.restated(invocation)
+        command: Command = "link" if program == "llvm-link" else "verify"
+        return replace(case, command=command, inputs=tuple(map(Source._make, files)))
+
+    def obstacle(self, case: Case, expected: Expected, bench: Bench) -> str | None:
+        route = bench.toolchain.route_for(_invocation(case))
+        if isinstance(route, Driven) and debug_info.KEY in str(expected.run.fault):
+            return (
+                f"{route.name} may abort on any invalid module, so an abort on load tells nothing"
+            )
+        return super().obstacle(case, expected, bench)
 
     def observe(
         self, case: Case, expected: Expected, bench: Bench
     ) -> Steps[Observation[FlagModule]]:
         invocation = self.invocation(case, expected)
-        return reading.observe(invocation, (yield invocation), bench.dialect)
+        return reading.observe(invocation, (yield invocation), bench)
 
     def unseen(self, case: Case, expected: Expected, bench: Bench) -> str | None:
         if not bench.toolchain.hides_link_warnings:
@@ -114,6 +134,10 @@ class Flags(Experiment[FlagFacts, FlagModule]):
 
 
 FLAGS = Flags()
+
+
+def _invocation(case: Case) -> Invocation:
+    return Invocation("llvm-link" if case.command == "link" else "opt", case.inputs)
 
 
 def _listed(text: str) -> list[str]:

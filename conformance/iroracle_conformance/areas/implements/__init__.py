@@ -12,10 +12,7 @@ from iroracle_toolchains.toolchain import Invocation, Toolchain
 def _probe(toolchain: Toolchain) -> bool:
     """opt has the pass, and it redirects a call."""
     text = module(Function("impl", implements="spec"), Function(ROOT, uses=(("spec", "call"),)))
-    invocation = Invocation("opt", (("probe.ll", text),), RESOLVER)
-    if toolchain.lacks(invocation):
-        return False
-    output = toolchain.run(invocation)
+    output = toolchain.attempt(Invocation("opt", (("probe.ll", text),), RESOLVER))
     return output.ending == "ok" and "call i32 @impl(" in output.stdout
 
 

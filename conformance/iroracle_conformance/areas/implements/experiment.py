@@ -14,13 +14,13 @@ from iroracle.transforms.implements import resolve
 from iroracle_conformance.areas.implements import comparing, planning, reading
 from iroracle_conformance.areas.implements.comparing import Result
 from iroracle_conformance.areas.implements.planning import O2, RESOLVER, ImplementsFacts, Setting
-from iroracle_conformance.bench import MAIN, Bench, Steps, running
 from iroracle_conformance.case import Case, numbered
 from iroracle_conformance.experiment import Answer, Difference, Experiment
 from iroracle_conformance.lit import script as lit
 from iroracle_conformance.lit.script import Script, Step
 from iroracle_conformance.observation import Observation, compiled, observed
 from iroracle_grammar.strings import quote
+from iroracle_toolchains.bench import MAIN, Bench, Steps, running
 from iroracle_toolchains.toolchain import Invocation
 
 Expected = Prediction[ImplementsFacts]

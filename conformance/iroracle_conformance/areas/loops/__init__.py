@@ -17,10 +17,9 @@ def _probe(toolchain: Toolchain) -> bool:
 
     def swaps(*hints: str) -> bool:
         text = nest("interchange", Level(hints), Level(), body="rows")
-        invocation = Invocation("opt", ((FILE, text),), ("-passes=loop-interchange",))
-        if toolchain.lacks(invocation):
-            return False
-        output = toolchain.run(invocation)
+        output = toolchain.attempt(
+            Invocation("opt", ((FILE, text),), ("-passes=loop-interchange",))
+        )
         return output.ending == "ok" and interchanged_order(text, output.stdout) == ("j", "i")
 
     return swaps(ENABLE) and not swaps()

@@ -10,8 +10,8 @@ from iroracle.loops.pipeline_rules import PARTICIPLES, one_at_a_time
 from iroracle.loops.prediction import LoopFacts
 from iroracle.prediction import Prediction
 from iroracle_conformance.areas.loops.reading import Seen, Transformed
-from iroracle_conformance.bench import is_result
 from iroracle_conformance.experiment import Difference
+from iroracle_toolchains.bench import is_result
 
 # In 90,000 generated nests on LLVM 15 and 22, no match took more than 48.
 _MOST_TRIED = 300

@@ -18,12 +18,12 @@ from iroracle.prediction import Prediction
 from iroracle.run import Report
 from iroracle_conformance.areas.loops import comparing, running, scripting
 from iroracle_conformance.areas.loops.reading import Transformed, transformed
-from iroracle_conformance.bench import MAIN, Bench, Steps
 from iroracle_conformance.case import Case, numbered
 from iroracle_conformance.experiment import ABSENT, Answer, Difference, Experiment
 from iroracle_conformance.lit.script import Script
 from iroracle_conformance.observation import Observation, observed
 from iroracle_grammar.module import Module
+from iroracle_toolchains.bench import MAIN, Bench, Steps
 from iroracle_toolchains.toolchain import Invocation
 
 Expected = Prediction[LoopFacts]

@@ -1,5 +1,6 @@
 """Nests that are legal to transform, under each hint and followup. The oracle answers them."""
 
+import re
 from collections.abc import Iterator
 from itertools import product
 
@@ -145,6 +146,13 @@ def _chaining() -> Named:
     yield "chain/jam,unroll", "leftover", nest("unroll-and-jam,unroll", Level(outer), Level())
 
 
+def _in_the_pipeline() -> Named:
+    """Single requests through the whole of `-O2`, which is all that clang can be asked for."""
+    for id, rule, text in (*_unrolling(), *_vectorizing(), *_distributing()):
+        if not id.startswith("licm"):
+            yield f"O2/{id}", rule, re.sub(r"passes=\S+", "passes=O2", text, count=1)
+
+
 def _malformed() -> Named:
     for name, passes, hints in (
         ("count-null", "unroll", (hint("unroll.count", "null"),)),
@@ -205,6 +213,7 @@ def cases() -> Iterator[Case]:
         _vectorizing,
         _distributing,
         _chaining,
+        _in_the_pipeline,
         _malformed,
         _spelling,
         _interchanging,

@@ -11,7 +11,6 @@ from iroracle.loops.vocabulary import PREFIX
 from iroracle.prediction import Prediction
 from iroracle_conformance.areas.loops import running
 from iroracle_conformance.areas.loops.comparing import is_open
-from iroracle_conformance.bench import MAIN
 from iroracle_conformance.lit.script import (
     A_NUMBER,
     PRINTED_A_MODULE,
@@ -22,6 +21,7 @@ from iroracle_conformance.lit.script import (
     literal,
     refusal,
 )
+from iroracle_toolchains.bench import MAIN
 from iroracle_toolchains.toolchain import Invocation
 
 _OUTPUT = "%t.ll"

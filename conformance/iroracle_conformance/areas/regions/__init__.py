@@ -14,10 +14,9 @@ def _probe(toolchain: Toolchain) -> bool:
     unended = "".join(each for each in sound.splitlines(True) if "(token %" not in each)
 
     def ending(text: str) -> str:
-        return toolchain.run(Invocation("opt", (("probe.ll", text),))).ending
+        return toolchain.attempt(Invocation("opt", (("probe.ll", text),))).ending
 
-    has_opt = toolchain.command_line("opt") is not None
-    return has_opt and ending(unended) == "error" and ending(sound) == "ok"
+    return ending(unended) == "error" and ending(sound) == "ok"
 
 
 AREA = Area(

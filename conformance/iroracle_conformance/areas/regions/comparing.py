@@ -12,8 +12,8 @@ from iroracle.rule import Rule
 from iroracle.run import Run
 from iroracle_conformance.areas.regions import reading
 from iroracle_conformance.areas.regions.planning import CONVERT, STRIP, RegionFacts
-from iroracle_conformance.bench import is_result
 from iroracle_conformance.experiment import Difference
+from iroracle_toolchains.bench import is_result
 
 
 class Left(NamedTuple):

@@ -17,13 +17,13 @@ from iroracle_conformance.areas.regions import comparing, planning, reading
 from iroracle_conformance.areas.regions.comparing import Left
 from iroracle_conformance.areas.regions.planning import CONVERT, STRIP, RegionFacts
 from iroracle_conformance.areas.regions.tracing import Marks, can_run, executable
-from iroracle_conformance.bench import Bench, Steps
 from iroracle_conformance.case import Case, numbered
 from iroracle_conformance.experiment import ABSENT, REFUSED, Answer, Difference, Experiment
 from iroracle_conformance.lit import script as lit
 from iroracle_conformance.lit.script import Script, Step
 from iroracle_conformance.observation import Observation, compiled, observed
 from iroracle_grammar.settings import settings
+from iroracle_toolchains.bench import Bench, Steps
 from iroracle_toolchains.toolchain import Invocation
 
 Expected = Prediction[RegionFacts]
@@ -105,7 +105,7 @@ class Regions(Experiment[RegionFacts, Left]):
         _, action, before, invocation = expected.facts
         options = ("-print-after-all", "-print-module-scope", *invocation.options)
         # Only the program prints between passes.
-        if action == O2 and not bench.toolchain.hides_link_warnings:
+        if action == O2 and bench.toolchain.route_for(invocation).name == "tools":
             dumps = (yield invocation._replace(options=options)).stderr
             with suppress(InputError):
                 if found := reading.culprit(dumps, bench.dialect):

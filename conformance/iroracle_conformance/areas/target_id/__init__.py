@@ -13,11 +13,11 @@ from iroracle_toolchains.toolchain import Invocation, Toolchain
 def _probe(toolchain: Toolchain) -> bool:
     """It takes a sign of the proposal itself: merely accepting the flag may be a lax verifier."""
     two_ids = numbered([with_id(f"{GFX90A}:sramecc+"), with_id(f"{GFX90A}:xnack+")])
-    output = toolchain.run(Invocation("llvm-link", two_ids))
+    output = toolchain.attempt(Invocation("llvm-link", two_ids))
     if output.ending == "ok" and all(each in output.stdout for each in ("sramecc+", "xnack+")):
         return True
     wrong_key = numbered([module(f'8, !"k", !"{GFX90A}"')])
-    return "MergeTargetID" in toolchain.run(Invocation("llvm-link", wrong_key)).stderr
+    return "MergeTargetID" in toolchain.attempt(Invocation("llvm-link", wrong_key)).stderr
 
 
 AREA = Area(

@@ -11,11 +11,11 @@ from iroracle.target_id import amdgpu
 from iroracle.target_id.advice import errors
 from iroracle.target_id.amdgpu import IdFacts, Question
 from iroracle_conformance.areas.target_id.recipes import CODE, Stage, recipe, reply_to, signs_of
-from iroracle_conformance.bench import Bench, Steps, running
 from iroracle_conformance.case import Case
 from iroracle_conformance.experiment import Answer, Difference, Experiment
 from iroracle_conformance.lit.script import NO_CRASH, Script, Step, command_of, literal, recognising
 from iroracle_conformance.observation import Observation
+from iroracle_toolchains.bench import Bench, Steps, running
 from iroracle_toolchains.toolchain import Invocation
 
 Expected = Prediction[IdFacts]

@@ -11,7 +11,7 @@ from iroracle_toolchains.toolchain import Invocation, Toolchain
 def _probe(toolchain: Toolchain) -> bool:
     """On a result the parser refuses it, so a lax verifier cannot pass for the proposal."""
     text = "declare elementtype(i32) i32* @f()\n" + "@g = global i32* ()* @f\n"
-    output = toolchain.run(Invocation("llvm-link", numbered([text])))
+    output = toolchain.attempt(Invocation("llvm-link", numbered([text])))
     return output.ending == "ok" and "elementtype(i32)" in output.stdout
 
 

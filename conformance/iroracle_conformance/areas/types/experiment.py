@@ -13,7 +13,6 @@ from iroracle.types.prediction import TypeFacts, findings, predict
 from iroracle.types.tool_rules import BECOMES_VECTOR, READABLE
 from iroracle_conformance.areas.types import reading, scripting, vocabulary
 from iroracle_conformance.areas.types.reading import PRINTED, Printed, is_optimised
-from iroracle_conformance.bench import Bench, Steps
 from iroracle_conformance.case import Case, numbered
 from iroracle_conformance.experiment import Answer, Difference, Experiment
 from iroracle_conformance.lit.script import Script
@@ -21,6 +20,7 @@ from iroracle_conformance.messages import first_error, read_messages
 from iroracle_conformance.observation import Observation, compiled, observed
 from iroracle_grammar.module import Module
 from iroracle_grammar.settings import settings
+from iroracle_toolchains.bench import Bench, Steps
 from iroracle_toolchains.toolchain import Invocation
 
 Expected = Prediction[TypeFacts]

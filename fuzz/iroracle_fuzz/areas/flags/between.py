@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from iroracle.dialect import Dialect
-from iroracle.flags.model import FlagModule
+from iroracle.flags.model import NO_TARGET, FlagModule
 from iroracle.flags.prediction import FlagFacts, essence
 from iroracle.prediction import Prediction
-from iroracle_conformance.areas.flags.reading import comparable, observe
+from iroracle_conformance.areas.flags.reading import comparable, read
 from iroracle_conformance.judge import Trial
 from iroracle_fuzz.area import Signature
 
@@ -20,7 +20,10 @@ def both(one: str, other: str) -> str:
 def between(first: FlagTrial, second: FlagTrial) -> Iterator[Signature]:
     one, other = first.built, second.built
     hidden = any(each.bench.toolchain.hides_link_warnings for each in (first, second))
-    if "erratic" in (one.ending, other.ending) or _gist(first, hidden) == _gist(second, hidden):
+    # clang and lld are given a triple, and choose a data layout.
+    has_targets = all(each.bench.toolchain.routes[0].keeps_layout for each in (first, second))
+    gists = (_gist(each, hidden, has_targets) for each in (first, second))
+    if "erratic" in (one.ending, other.ending) or len(set(gists)) == 1:
         return
     name = both(first.bench.toolchain.name, second.bench.toolchain.name)
     changed = sorted(
@@ -37,14 +40,16 @@ def between(first: FlagTrial, second: FlagTrial) -> Iterator[Signature]:
         yield Signature("difference", name, _changed_rule(one, other))
 
 
-def _gist(trial: FlagTrial, hidden: bool) -> tuple[object, ...]:
+def _gist(trial: FlagTrial, hidden: bool, has_targets: bool) -> tuple[object, ...]:
     output, (invocation,) = trial.actual[:2]
     # Both are read as the newest release, which spells each constant in one way.
-    printed = observe(invocation, output, Dialect()).facts
+    printed = read(invocation, output, Dialect()).facts
+    if printed and not has_targets:
+        printed = printed._replace(triple=NO_TARGET, data_layout=NO_TARGET)
     module = printed and essence(comparable(trial.case.command, printed))
     said = [(each.severity, each.rules) for each in trial.said if each.is_diagnostic]
     shown = [each for each in said if not (hidden and each[0] == "warning")]
-    return output.ending, module, [] if output.ending == "crash" else shown
+    return output.ending, module, () if output.ending == "crash" else tuple(shown)
 
 
 def _changed_rule(one: Prediction[FlagFacts], other: Prediction[FlagFacts]) -> str:

@@ -8,7 +8,6 @@ from iroracle import Source
 from iroracle.dialect import Dialect
 from iroracle.flags.prediction import as_ir
 from iroracle_conformance.areas.flags.experiment import FLAGS
-from iroracle_conformance.bench import Bench, together
 from iroracle_conformance.case import Case, generated
 from iroracle_conformance.judge import Trial, differences, judge
 from iroracle_conformance.lit.script import files_of
@@ -17,6 +16,7 @@ from iroracle_fuzz.area import Evidence, Signature
 from iroracle_fuzz.areas.flags.laws import SUMMARIES, Breach, bitcode_name, check_laws
 from iroracle_fuzz.areas.flags.scenario import LOCALS
 from iroracle_fuzz.evidence import gather
+from iroracle_toolchains.bench import Bench, together
 from iroracle_toolchains.toolchain import Invocation, Output
 
 _HEADER = 'source_filename = "oracle"\n'

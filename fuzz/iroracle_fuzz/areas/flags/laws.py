@@ -22,13 +22,13 @@ from iroracle.flags.model import (
     FlagModule,
 )
 from iroracle.flags.upgrade_rules import HARDENING
-from iroracle_conformance.areas.flags.reading import AREAS, observe
-from iroracle_conformance.bench import Steps
+from iroracle_conformance.areas.flags.reading import AREAS, read
 from iroracle_conformance.messages import read_messages
 from iroracle_conformance.observation import Observation
 from iroracle_grammar.graph import walk
 from iroracle_grammar.printer import inline
 from iroracle_grammar.values import Int, Metadata, Node
+from iroracle_toolchains.bench import Steps
 from iroracle_toolchains.toolchain import Invocation
 
 SUMMARIES = {
@@ -56,7 +56,7 @@ def check_laws(
 
     def run(program: str, *inputs: Source) -> Steps[Linked]:
         if (invocation := Invocation(program, inputs)) not in seen:
-            seen[invocation] = observe(invocation, (yield invocation), dialect)
+            seen[invocation] = read(invocation, (yield invocation), dialect)
         return seen[invocation]
 
     link = partial(run, "llvm-link")

@@ -11,7 +11,6 @@ from iroracle.prediction import Prediction
 from iroracle.rule import AnyDeviation, AnyRule
 from iroracle_conformance.areas.flags.experiment import FLAGS, can_be_hidden
 from iroracle_conformance.areas.flags.reading import observe
-from iroracle_conformance.bench import together
 from iroracle_conformance.judge import Trial, judge
 from iroracle_conformance.messages import SUBJECT, without_addresses
 from iroracle_fuzz.area import Area, Candidate, Evidence, Signature, apart
@@ -22,7 +21,7 @@ from iroracle_fuzz.areas.flags.scenario import Reader, Scenario, case_of, source
 from iroracle_fuzz.evidence import gather
 from iroracle_fuzz.observing import Found, Observer, Task, judged
 from iroracle_fuzz.runner import Runner
-from iroracle_toolchains import embedded
+from iroracle_toolchains.bench import together
 from iroracle_toolchains.toolchain import Invocation, Output
 
 Printout = tuple[str, str | None, str]
@@ -37,25 +36,35 @@ class FlagObserver(Observer[Scenario]):
     def __init__(self, area: Area[Scenario], runners: Sequence[Runner], strict: bool) -> None:
         super().__init__(area, runners, strict)
         self._readers = {runner: Reader(runner.dialect) for runner in runners}
-        self._has_opt = all(runner.has("opt") for runner in runners)
+        # Only these take every scenario, and just as it is written.
+        self._plain = {
+            r
+            for r in runners
+            if r.toolchain.routes[0].keeps_layout and r.toolchain.command_line("opt")
+        }
         # A rule whose only effect cannot be seen has not been reached.
-        is_blind = all(runner.hidden for runner in runners)
+        is_blind = all(runner.toolchain.hides_link_warnings for runner in runners)
         self._unseen = {rule for id, rule in RULES.items() if is_blind and can_be_hidden(id)}
 
-    def task(self, scenario: Scenario, runner: Runner) -> Task:
+    def task(self, scenario: Scenario, runner: Runner) -> Task | None:
+        if runner not in self._plain:
+            return super().task(scenario, runner)
         return Task(case_of(scenario), _predict(self._readers[runner], scenario))
 
     def cause(self, deviation: AnyDeviation) -> str:
         return deviation.id
 
     def predict(self, scenario: Scenario) -> Candidate[Scenario] | None:
-        if scenario.kind != "link" and not self._has_opt:
-            return None
         printouts: list[Printout] = []
         reached: frozenset[AnyRule] = frozenset()
         rationed = None
         for runner, reader in self._readers.items():
-            prediction = _predict(reader, scenario)
+            if runner in self._plain:
+                prediction = _predict(reader, scenario)
+            elif task := self.task(scenario, runner):
+                prediction = task.built
+            else:
+                return None
             run = prediction.run
             if run.undefined:
                 if not self.is_worth_running(prediction):
@@ -79,7 +88,7 @@ class FlagObserver(Observer[Scenario]):
         for batch in apart(candidates):
             yield from self._check_batch(batch, programs)
         for_laws = [each.scenario for each in candidates if each.scenario.kind == "laws"]
-        for runner in self.runners:
+        for runner in (each for each in self.runners if each in self._plain):
             yield from self._check_laws(runner, for_laws, programs)
 
     def _check_batch(self, batch: Sequence[Candidate[Scenario]], programs: bool) -> Found[Scenario]:
@@ -106,9 +115,10 @@ class FlagObserver(Observer[Scenario]):
     def _trial(
         self, candidate: Candidate[Scenario], runner: Runner, output: Output, programs: bool
     ) -> Trial[FlagFacts, Any]:
-        case, built = self.task(candidate.scenario, runner)
-        actual = observe(candidate.expected[0], output, runner.dialect)
-        return Trial(case, FLAGS, runner.bench(programs=programs), built, actual)
+        task, bench = self.task(candidate.scenario, runner), runner.bench(programs=programs)
+        assert task
+        actual = observe(candidate.expected[0], output, bench)
+        return Trial(task.case, FLAGS, bench, task.built, actual)
 
     def _judge(
         self, candidate: Candidate[Scenario], runner: Runner, output: Output, programs: bool
@@ -128,7 +138,7 @@ class FlagObserver(Observer[Scenario]):
             files = sources(scenario) if found else []
             known = {each.law: explain_breach(each.law, files, runner.dialect) for each in found}
             if None in known.values() and self.is_in_doubt(case_of(scenario), runner, programs):
-                if runner.library != embedded.NAME:
+                if not runner.toolchain.routes[0].is_library:
                     yield from self._check_laws(runner, [scenario], True)
                 continue
             for law, deviation in known.items():
@@ -152,8 +162,9 @@ class FlagObserver(Observer[Scenario]):
         summary = f"They differ in {signature.cause}. {changed.summary if changed else ''}".strip()
         sides = []
         for runner in (first, other):
-            bench = runner.bench(programs=True)
-            result = bench.alone(judged(self.task(scenario, runner), bench))
+            task, bench = self.task(scenario, runner), runner.bench(programs=True)
+            assert task
+            result = bench.alone(judged(task, bench))
             sides.append(gather(signature._replace(known=None), *result, summary))
         return sides[0]._replace(
             commands=[*sides[0].commands, *sides[1].commands],
@@ -179,7 +190,7 @@ def invocation_of(scenario: Scenario) -> Invocation:
 
 
 def _breaches(runner: Runner, scenarios: Sequence[Scenario], programs: bool) -> list[list[Breach]]:
-    has_assembler = bool(scenarios) and runner.has("llvm-as")
+    has_assembler = bool(scenarios and runner.toolchain.command_line("llvm-as"))
     checks = (
         check_laws(sources(s), runner.dialect, has_assembler=has_assembler) for s in scenarios
     )

@@ -1,14 +1,13 @@
 """One toolchain as an experiment uses it, and the steps that experiments are made of."""
 
 import re
-import shlex
 from collections.abc import Callable, Generator, Hashable, Iterable, Sequence
 from functools import cache
 from typing import Any, TypeVar
 
 from iroracle.dialect import Dialect
-from iroracle_toolchains.embedded import Embedded
-from iroracle_toolchains.toolchain import HAPPENED, Invocation, Limits, Output, Toolchain
+from iroracle_toolchains.routes.in_process import LLVMLITE, Llvmlite
+from iroracle_toolchains.toolchain import HAPPENED, Files, Invocation, Limits, Output, Toolchain
 
 T = TypeVar("T")
 Steps = Generator[Invocation, Output, T]
@@ -60,8 +59,8 @@ def is_result(text: str) -> bool:
 
 
 @cache
-def spare_jit() -> Embedded:
-    return Embedded(Limits())
+def spare_jit() -> Toolchain:
+    return Toolchain(LLVMLITE, LLVMLITE, [Llvmlite(Limits())])
 
 
 class Bench:
@@ -86,11 +85,13 @@ class Bench:
         result: T = remembered[key]
         return result
 
-    def shell(self, invocation: Invocation) -> str:
-        """The command, for a folder that holds its files."""
+    def replay(self, invocation: Invocation) -> tuple[Files, str]:
+        """Files, and a shell command that does it in a folder that holds them."""
         toolchain = self._jit if invocation.program == "lli" else self.toolchain
-        words = toolchain.command_line(invocation.program) or ()
-        return shlex.join([*words, *invocation.arguments])
+        return toolchain.route_for(invocation).replay(invocation)
+
+    def shell(self, invocation: Invocation) -> str:
+        return self.replay(invocation)[1]
 
     def execute(self, module: str) -> Steps[str]:
         """What the module's `i64 @checksum()` returns, or else why that is not known."""
