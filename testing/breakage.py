@@ -1,11 +1,13 @@
 """Broken toolchains, made from a real one by spoiling what one of its programs gives."""
 
 import re
-from functools import cache
+from copy import copy
+from functools import cache, partial
 from pathlib import Path
 
-from iroracle_toolchains.programs import Programs
-from iroracle_toolchains.toolchain import Output
+from iroracle_toolchains.programs import execute
+from iroracle_toolchains.routes.driven import Driven
+from iroracle_toolchains.toolchain import Limits, Output, Toolchain
 
 FAULTS = {
     "fails": lambda *_: Output("error", "", "error: no licence\n"),
@@ -38,23 +40,44 @@ def editing(pattern, replacement):
 
 
 @cache
-def _really(real, words, files):
-    return real.execute(words, files)
+def _really(words, files):
+    return execute(words, files, Limits())
 
 
-class Broken(Programs):
-    """`programs` have the fault; by default, all. The real ones run once for each input."""
+@cache
+def _in_library(route, invocation):
+    return route.run(invocation)
+
+
+class Broken(Toolchain):
+    """`programs` have the fault; by default, all. The real ones run once for each input.
+
+    A library has no programs, so there they are the operations that it stands in for.
+    """
 
     def __init__(self, real, fault, programs=None, *, runs=True):
-        super().__init__(real.name, real.linker, real.limits)
-        self._real, self._fault, self._programs, self._runs = real, fault, programs, runs
+        routes = list(map(copy, real.routes))
+        super().__init__(real.name, real.location, routes)
+        self._fault, self._programs, self._runs = fault, programs, runs
         self.used, self.spoilt = set(), 0
+        for route, sound in zip(routes, real.routes, strict=True):
+            if route.is_library:
+                route.run = partial(self._in_library, sound)
+            else:
+                route.execute = partial(self._execute, route)
+                if isinstance(route, Driven):
+                    route._tried = {}
 
-    def execute(self, words, files=()):
-        if "--version" in words:
-            return _really(self._real, tuple(words), ())
-        real = _really(self._real, tuple(words), tuple(files)) if self._runs else None
-        program = re.sub(r"-\d+$", "", Path(words[0]).name)
+    def _execute(self, route, words, files=()):
+        if {"--version", "-print-effective-triple"} & set(words):
+            return _really(tuple(words), ())
+        name = re.sub(r"-\d+$", "", Path(words[0]).name) if route.name == "tools" else route.name
+        return self._spoil(name, _really(tuple(words), tuple(files)) if self._runs else None, files)
+
+    def _in_library(self, sound, invocation):
+        return self._spoil(invocation.program, _in_library(sound, invocation), invocation.files)
+
+    def _spoil(self, program, real, files):
         self.used.add(program)
         if self._programs and program not in self._programs:
             return real

@@ -37,6 +37,18 @@ def toolchain(release):
     return _find(release) or missing(f"llvm-{release}")
 
 
+_OTHERS = {
+    "zig": "other-zig/ziglang/zig",
+    "iree-lld": "other-iree/iree/compiler/_mlir_libs/iree-lld",
+}
+
+
+def other(name):
+    """The path of an LLVM that another project ships, where scripts/install-llvm puts it."""
+    path = Path(os.environ.get("LLVM_ROOT", ""), _OTHERS[name])
+    return str(path) if path.is_file() else program(name)
+
+
 def program(name):
     return shutil.which(name) or missing(name)
 

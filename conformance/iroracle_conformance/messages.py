@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
 
-from iroracle.catalogue import RULES
+from iroracle.catalogue import AREAS, RULES
 from iroracle.rule import Severity
 from iroracle.run import Report
 
@@ -49,8 +49,7 @@ def without_addresses(stderr: str) -> str:
     return _ADDRESS.sub("<0x0>", stderr)
 
 
-@lru_cache(maxsize=64)
-def read_messages(stderr: str, areas: tuple[str, ...]) -> tuple[Message, ...]:
+def read_messages(stderr: str, areas: tuple[str, ...] = AREAS) -> tuple[Message, ...]:
     """The rules of these areas say which words are known."""
     lines = _QUOTED_LINE.sub(r"\1", without_addresses(stderr)).split("\n")
     return tuple(filter(None, (_read_line(each, areas) for each in lines)))

@@ -32,10 +32,13 @@ def run_case(case: Case, subject: Subject) -> CaseRecord:
         "deviations": [],
         "inputs": [{"name": name, "text": text} for name, text in case.inputs],
     }
-    trial = _trial(case, subject)
-    if isinstance(trial, str):
-        record["reason"] = trial
+    plan, experiment, bench = planned(case, subject), experiment_for(case), subject.bench
+    if isinstance(plan, str):
+        record["reason"] = plan
         return record
+    asked, built = plan
+    actual = bench.alone(experiment.observe(asked, built, bench))
+    trial = Trial(asked, experiment, bench, built, actual)
     dialect = assumed_dialect(case, subject.dialect)
     judgement = with_culprit(
         trial, trial.bench.alone(judge(trial, oracle_disagrees(case, dialect)))
@@ -55,16 +58,10 @@ def run_case(case: Case, subject: Subject) -> CaseRecord:
     return record
 
 
-def _trial(case: Case, subject: Subject) -> Trial[Any, Any] | str:
+def planned(case: Case, subject: Subject) -> tuple[Case, Prediction[Any]] | str:
     """Text says why the toolchain cannot be asked."""
-    experiment, bench = experiment_for(case), subject.bench
-    if proposal := absent_proposal(case, bench.dialect):
-        return ABSENT.format(proposal)
-    planned = experiment.plan(case, bench)
-    if isinstance(planned, str):
-        return planned
-    actual = bench.alone(experiment.observe(*planned, bench))
-    return Trial(planned[0], experiment, bench, planned[1], actual)
+    proposal = absent_proposal(case, subject.dialect)
+    return ABSENT.format(proposal) if proposal else experiment_for(case).plan(case, subject.bench)
 
 
 def with_culprit(trial: Trial[Any, Any], judgement: Judgement) -> Judgement:

@@ -18,7 +18,7 @@ from iroracle_conformance.areas import areas, experiment_for
 from iroracle_conformance.case import Case, numbered
 from iroracle_conformance.documented import read_folder
 from iroracle_conformance.expectations import Expectations
-from iroracle_conformance.recording import run_case
+from iroracle_conformance.recording import planned, run_case
 from iroracle_conformance.results import CaseRecord
 from iroracle_conformance.subject import Subject
 
@@ -86,6 +86,15 @@ def chosen(cases: Sequence[Case], *, areas: Sequence[str], globs: Sequence[str])
         return is_matched and (not areas or case.area in areas)
 
     return list(filter(is_wanted, cases))
+
+
+def checkable(cases: Sequence[Case], subject: Subject) -> dict[str, tuple[int, int]]:
+    """For each area, how many cases the toolchain can be asked, and how many its release has."""
+    counts = dict.fromkeys(areas(), (0, 0))
+    for case, _ in select(cases, [subject]):
+        able, total = counts[case.area]
+        counts[case.area] = able + (not isinstance(planned(case, subject), str)), total + 1
+    return counts
 
 
 def cores() -> int:

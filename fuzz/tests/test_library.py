@@ -30,7 +30,7 @@ def runner_for(toolchain):
 @pytest.mark.parametrize("release", [14, 15, 19, 22])
 def test_the_library_prints_what_the_program_prints(release):
     with runner_for(llvm.toolchain(release)) as runner:
-        assert "libLLVM" in runner.library
+        assert "libLLVM" in runner.library.path
         assert runner.run([WARNS, FAILS], programs=False) == runner.run(
             [WARNS, FAILS], programs=True
         )
@@ -59,7 +59,7 @@ def test_a_crash_costs_only_its_case():
 def test_a_worker_that_is_killed_is_replaced():
     with runner_for(llvm.toolchain(22)) as runner:
         before = runner.run([WARNS], programs=False)
-        (worker,) = runner._workers.values()
+        ((worker,),) = runner.library._idle.values()
         os.kill(worker._child._process.pid, signal.SIGKILL)
         assert runner.run([WARNS], programs=False) == before
 

@@ -10,7 +10,7 @@ from typing import Any, Literal, NamedTuple
 
 from iroracle.catalogue import AREAS
 from iroracle_conformance.messages import Message, read_messages
-from iroracle_conformance.results import Behavior, CaseRecord, Verdict
+from iroracle_conformance.results import Behavior, CaseRecord, File, Verdict
 from iroracle_reports.overview import is_erratic
 from iroracle_reports.runs import Run, catalogue, releases_of
 
@@ -27,6 +27,7 @@ HEADINGS: dict[Kind, str] = {
     "unchecked": "No longer checked",
     "checked": "Newly checked",
 }
+_TRIPLE = re.compile(r"\Atarget triple = .*\n+")
 _FILE_PLACE = re.compile(r"^\S*?(?=\w+\.ll:\d+:\d+)|^\S+: (?=\w+\.ll: )")
 
 
@@ -202,7 +203,16 @@ def _kind(old: CaseRecord, new: CaseRecord) -> Kind | None:
     if is_erratic(old) and is_erratic(new) and _FAILING not in (before, after):
         # Two runs of one build may differ here.
         return None
-    is_same = _has_same_effect(old["actual"], new["actual"])
+    # Results from before there were routes came from LLVM's tools or from llvmlite.
+    is_same_route = not {old.get("route"), new.get("route")} & {"lld", "clang"} or (
+        old.get("route") == new.get("route")
+    )
+    sides = [each["actual"] for each in (old, new)]
+    if not is_same_route:
+        sides = [_without_route(each, old["inputs"]) for each in sides]
+    is_same = _has_same_effect(*sides)
+    if not is_same_route and _FAILING not in (before, after) and is_same:
+        return None
     if "waiver" in new and not (is_same and "waiver" in old):
         return "waived"
     if "waiver" in old and old["waiver"]["verdict"] != Verdict.XFAIL and not is_same:
@@ -216,6 +226,13 @@ def _kind(old: CaseRecord, new: CaseRecord) -> Kind | None:
             return "regressions"
         return "fixes" if _shown(old) - _shown(new) else "changed"
     return "wording" if _words(old["actual"]) != _words(new["actual"]) else None
+
+
+def _without_route(behavior: Behavior, inputs: list[File]) -> Behavior:
+    """lld and clang are given a triple where a case has none."""
+    if any("target triple" in each["text"] for each in inputs):
+        return behavior
+    return {**behavior, "ir": _TRIPLE.sub("", behavior["ir"])}
 
 
 def _has_same_effect(old: Behavior, new: Behavior) -> bool:

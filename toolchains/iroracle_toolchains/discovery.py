@@ -9,6 +9,7 @@ from pathlib import Path
 from iroracle.dialect import NEWEST_KNOWN, OLDEST
 from iroracle_toolchains.finding import LOOKED_FOR, Found, find_at, loaded_library
 from iroracle_toolchains.programs import Programs
+from iroracle_toolchains.routes.clang import Clang
 from iroracle_toolchains.routes.in_process import LLVMLITE, Library, Llvmlite
 from iroracle_toolchains.toolchain import Limits, Route, Toolchain, ToolchainError
 
@@ -72,6 +73,9 @@ def _chosen(name: str, found: Found, route: str | None, limits: Limits) -> list[
             raise ToolchainError(f"{name} has no route '{route}': it has {', '.join(offered)}")
         chosen = offered[route]
         routes = routes[routes.index(chosen) :] if chosen in routes else [chosen]
+    for each in routes[1:]:
+        if isinstance(each, Clang):
+            each.links = False
     # Where LLVM's own tools are there, a program that they lack is reported and not replaced.
     return routes[:1] if isinstance(routes[0], Programs) else routes
 

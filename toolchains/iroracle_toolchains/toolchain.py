@@ -24,6 +24,14 @@ Files = tuple[tuple[str, str], ...]
 ROUTES = ("tools", "lld", "clang", "libllvm")
 """Those that `--route` takes."""
 O2 = ("-O2", "-passes=default<O2>")
+_OPERATIONS = {
+    "link": ("llvm-link", ()),
+    "verify": ("opt", ()),
+    "run -O2": ("opt", O2[:1]),
+    "run one pass": ("opt", ("-passes=loop-unroll",)),
+    "assemble": ("llvm-as", ()),
+    "execute": ("lli", ()),
+}
 _MOST_QUOTED = 2000
 
 
@@ -94,6 +102,10 @@ class Route(ABC):
         """The words that go before the tool's own arguments, if it takes those as they are."""
         return None
 
+    def doer(self, program: str) -> str:
+        """The program or library that does the operation."""
+        return (self.command_line(program) or [""])[0]
+
     def replay(self, invocation: Invocation) -> tuple[Files, str]:
         """Files, and a shell command that does it in a folder that holds them."""
         words = self.command_line(invocation.program) or ()
@@ -145,6 +157,18 @@ class Toolchain:
 
     def run(self, invocation: Invocation) -> Output:
         return self.route_for(invocation).run(invocation)
+
+    def operations(self) -> dict[str, str]:
+        """The route and the program that does each, or `not offered`."""
+        described = {}
+        for name, (program, options) in _OPERATIONS.items():
+            invocation = Invocation(program, (("plain.ll", ""),), options)
+            route = self.route_for(invocation)
+            is_offered = not route.lacks(invocation)
+            described[name] = (
+                f"{route.name}: {route.doer(program)}" if is_offered else "not offered"
+            )
+        return described
 
     def attempt(self, invocation: Invocation) -> Output:
         """For a probe, to which an operation that is not offered is one that did not start."""

@@ -52,7 +52,7 @@ def test_no_such_toolchain(name):
     [
         ("echo Acme 1.0", "does not say its LLVM version; give --llvm"),
         ("echo LLVM version 9.0.1", "the rules start at LLVM 11"),
-        ("echo no libLLVM >&2; exit 127", "--version failed: no libLLVM"),
+        ("echo no libLLVM >&2; exit 127", "--version could not start:\nno libLLVM"),
     ],
 )
 def test_odd_versions(tmp_path, text, cause):

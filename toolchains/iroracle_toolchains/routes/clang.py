@@ -3,11 +3,11 @@
 from functools import cached_property
 
 from iroracle_toolchains.routes.driven import Driven, as_bitcode, triple_of
-from iroracle_toolchains.toolchain import O2, Files, Invocation
+from iroracle_toolchains.toolchain import O2, Files, Invocation, Output
 
 _OPTIONS = ("-emit-llvm", "-Wno-override-module", "-fno-caret-diagnostics", "-o", "-", "-x", "ir")
-# What the driver adds at -O2, and opt has on by itself.
-_OPTIMIZING = ("-O2", "-vectorize-loops", "-vectorize-slp", "-funroll-loops")
+# What the driver adds at -O2, but for SLP: with a real target, that widens a loop's copies again.
+_OPTIMIZING = ("-O2", "-vectorize-loops", "-funroll-loops")
 _REMARKS = "-pass-remarks="
 _DESTINATION = "llvm-link"
 
@@ -15,6 +15,8 @@ _DESTINATION = "llvm-link"
 class Clang(Driven):
     name = "clang"
     program = "clang"
+    links = True
+    """False beside an lld, since that is what the toolchain's users link with."""
 
     @cached_property
     def triple(self) -> str:
@@ -22,7 +24,7 @@ class Clang(Driven):
 
     def lacks(self, invocation: Invocation) -> str | None:
         program, files, options = invocation
-        if program not in ("llvm-link", "opt"):
+        if program != "opt" and not (program == "llvm-link" and self.links):
             return f"clang cannot stand in for {program}"
         if options and options[-1] not in O2:
             return "clang runs no single pass, but only -O2"
@@ -31,6 +33,13 @@ class Clang(Driven):
             return "clang gives every module one triple"
         is_link = program == "llvm-link"
         return (self.cannot_link(files) if is_link else None) or self.refuses_targets(invocation)
+
+    def run(self, invocation: Invocation) -> Output:
+        if invocation.options:
+            # Its abort on an invalid input looks like one on a module that its passes broke.
+            verified = self.run(invocation._replace(options=()))
+            return self.execute_restated(invocation) if verified.ending == "ok" else verified
+        return super().run(invocation)
 
     def command(self, invocation: Invocation) -> tuple[list[str], Files]:
         program, files, options = invocation

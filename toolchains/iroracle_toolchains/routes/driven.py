@@ -19,9 +19,8 @@ from iroracle_toolchains.versions import Banner
 _TRIPLE = re.compile(r'^\s*target\s+triple\s*=\s*"([^"]*)"', re.MULTILINE)
 _LAYOUT = re.compile(r"^\s*target\s+datalayout", re.MULTILINE)
 _CODE = re.compile(r"^\s*(?:[@%$]|define|declare|module|attributes)", re.MULTILINE)
-_BROKEN = re.compile(
-    r"^(?:LLVM ERROR|fatal error: error in backend): Broken (module|function)", re.M
-)
+_FATAL = re.compile(r"^(?:LLVM ERROR|fatal error: error in backend): ", re.MULTILINE)
+_BROKEN = re.compile(_FATAL.pattern + "Broken (?:module|function)", re.MULTILINE)
 
 
 class Driven(Executing):
@@ -56,11 +55,20 @@ class Driven(Executing):
         return invocation._replace(files=tuple((n, stated + text) for n, text in invocation.files))
 
     def run(self, invocation: Invocation) -> Output:
-        output = self.execute(*self.command(self.restated(invocation)))
+        output = self.execute_restated(invocation)
         # Aborting is how both refuse a module that is invalid.
-        if output.ending in ("crash", "error") and (broken := _BROKEN.search(output.stderr)):
+        if output.ending == "crash" and (broken := _BROKEN.search(output.stderr)):
             return Output("error", "", output.stderr[: broken.start()])
         return output
+
+    def execute_restated(self, invocation: Invocation) -> Output:
+        """clang catches LLVM's fatal errors, on which LLVM's own tools abort."""
+        output = self.execute(*self.command(self.restated(invocation)))
+        is_fatal = output.ending == "error" and _FATAL.search(output.stderr)
+        return output._replace(ending="crash") if is_fatal else output
+
+    def doer(self, program: str) -> str:
+        return shlex.join(self.words)
 
     def replay(self, invocation: Invocation) -> tuple[Files, str]:
         words, files = self.command(self.restated(invocation))

@@ -45,6 +45,9 @@ class Library(Route):
         backend = self._backend(program, has_passes=not self._cannot_run(""))
         return [*worker_command(backend, self.path), program]
 
+    def doer(self, program: str) -> str:
+        return self.path
+
     def run(self, invocation: Invocation) -> Output:
         return self.run_all([invocation])[0]
 

@@ -149,8 +149,23 @@ def _chaining() -> Named:
 def _in_the_pipeline() -> Named:
     """Single requests through the whole of `-O2`, which is all that clang can be asked for."""
     for id, rule, text in (*_unrolling(), *_vectorizing(), *_distributing()):
-        if not id.startswith("licm"):
+        if not id.startswith(("licm", "vectorize/followup", "distribute/followup")):
             yield f"O2/{id}", rule, re.sub(r"passes=\S+", "passes=O2", text, count=1)
+    for count, trips in product((2, 3, 5, 8, 16), (None, 37)):
+        last = hint("unroll.followup_all", _NONFORCED, _OWN)
+        text = loop("O2", _NONFORCED, hint("unroll.count", count), last, trips=trips)
+        yield f"O2/unroll/last-{count}/{trips or 'runtime'}", "unroll.followup-unrolled", text
+    for trips in (2, 3, 5, 16, 37):
+        text = loop("O2", _NONFORCED, hint("unroll.full"), trips=trips)
+        yield f"O2/unroll/only-full/{trips}", "unroll.request", text
+    disabling = (hint("unroll.disable"), *vectorized_by(1)[1:], hint("distribute.enable", False))
+    for (name, hints), body, trips in product(
+        {"each": disabling, "nonforced": (_NONFORCED,)}.items(),
+        ("plain", "split", "aliased", "invariant"),
+        (None, 8),
+    ):
+        text = loop("O2", _OWN, *hints, body=body, trips=trips)
+        yield f"O2/disabled/{name}/{body}/{trips or 'runtime'}", "unroll.request", text
 
 
 def _malformed() -> Named:
