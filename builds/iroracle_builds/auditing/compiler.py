@@ -16,8 +16,8 @@ from iroracle_builds.auditing.database import Compile
 from iroracle_builds.reading.words import split, with_response_files
 from iroracle_grammar.strings import from_bytes
 from iroracle_toolchains.process import Child
-from iroracle_toolchains.programs import execute, failure
-from iroracle_toolchains.toolchain import Limits, Output
+from iroracle_toolchains.programs import execute
+from iroracle_toolchains.toolchain import Limits, Output, failure
 
 _VERSION = re.compile(r"^.*\bclang version (\d+).*", re.MULTILINE)
 _DRIVER_ERROR = re.compile(r"^\S+: (?:fatal )?error: ", re.MULTILINE)
