@@ -8,7 +8,7 @@ from benchmarks.timing import IRORACLE, RELEASE, show, usage
 
 _OBJECTS, _IN_AN_ARCHIVE, _FUNCTIONS = 1000, 100, 12
 _FUNCTION = """
-double unit_00000_%d(const double *a, const int *index, int n) {
+__attribute__((noinline)) double unit_00000_%d(const double *a, const int *index, int n) {
   double sum = 0;
   for (int i = 0; i < n; i++)
     sum += index[i] & %d ? a[index[i]] * a[i] : unit_00001_%d(a + i, index, n / 2);

@@ -65,3 +65,15 @@ def inspected(explanation):
 def flags_in(text, release):
     """The targets and flags of some text, without any upgrade."""
     return as_ir(FlagModule.read(Module(text, name="", release=release), Dialect(release=release)))
+
+
+def damaged(original, choose):
+    data = bytearray(original)
+    kind = choose.random()
+    if kind < 0.15:
+        return data[: choose.randrange(len(data))]
+    # Headers are small, and would seldom be hit by chance.
+    reach = min(len(data), 200) if kind < 0.35 else len(data)
+    for _ in range(choose.choice([1, 1, 1, 8])):
+        data[choose.randrange(reach)] ^= 1 << choose.randrange(8)
+    return data

@@ -16,7 +16,7 @@ from command_line import IRORACLE
 from iroracle.flags.examples import module
 from iroracle_cli.oracle_io import read_source
 from iroracle_grammar.errors import InputError
-from products import answer, assemble, clang, inspected, invoke, run, rustc
+from products import answer, assemble, clang, damaged, inspected, invoke, run, rustc
 
 SHORT = '!{i32 1, !"wchar_size", i32 2}'
 MAC = "-fshort-wchar --target=arm64-apple-macos13"
@@ -257,18 +257,6 @@ def test_names_reach_neither_the_disk_nor_the_terminal():
     assert "inner/lib.a(../\\1B[2J\\0Aerror: y)" in printed
     assert ("\x1b" in printed, printed.count("\nerror")) == (False, 0)
     assert set(Path().rglob("*")) == before
-
-
-def damaged(original, choose):
-    data = bytearray(original)
-    kind = choose.random()
-    if kind < 0.15:
-        return data[: choose.randrange(len(data))]
-    # Headers are small, and would seldom be hit by chance.
-    reach = min(len(data), 200) if kind < 0.35 else len(data)
-    for _ in range(choose.choice([1, 1, 1, 8])):
-        data[choose.randrange(reach)] ^= 1 << choose.randrange(8)
-    return data
 
 
 def test_a_thousand_damaged_files_cost_only_themselves():

@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import shlex
 import shutil
 import subprocess
@@ -12,7 +13,7 @@ import pytest
 import iroracle
 import iroracle_builds
 import llvm
-from products import clang, invoke, run, rustc
+from products import clang, damaged, invoke, run, rustc
 
 pytestmark = pytest.mark.usefixtures("one_worker")
 DRIVER = "clang-22 -flto -fuse-ld=lld"
@@ -99,6 +100,12 @@ def test_what_build_tools_print(words):
     assert member == {"input": "lib/libodd.a(g.o)", "symbol": "g", "by": "main.o"}
 
 
+def test_a_linker_under_another_name():
+    llvm.script(Path("vendor-linker"), f'exec {llvm.program("ld.lld-19")} "$@"')
+    ours = explained("--", "clang-22", f"--ld-path={Path.cwd()}/vendor-linker", "main.o")
+    assert (ours["linker"]["release"], ours["verdict"]) == (19, "fails")
+
+
 def test_gcc_as_the_driver():
     Path("bin").mkdir()
     Path("bin/ld.lld").symlink_to(llvm.program("ld.lld-22"))
@@ -140,7 +147,8 @@ def test_bad_inputs_are_named_and_the_rest_is_reported(program):
     Path("cut.so").write_bytes(Path("lib/libodd.so").read_bytes()[:100])
     Path("notes.o").write_text("not an object")
     Path("circle.so").write_text("INPUT(circle.so)")
-    bad = ["gone.o", "cut.o", "cut.so", "notes.o", "circle.so", "-lgone"]
+    Path("empty.o").touch()
+    bad = ["gone.o", "empty.o", "cut.o", "cut.so", "notes.o", "circle.so", "-lgone"]
     ours = explained("--", *program.split(), "main.o", *bad, "lib/libodd.a")
     assert {each["input"] for each in ours["skipped"] if each["damaged"]} == set(bad)
     assert (ours["verdict"], ours["status"], len(ours["conflicts"])) == ("fails", 2, 1)
@@ -180,6 +188,17 @@ def test_a_command_that_cannot_be_explained(command, cause):
     llvm.program("ld.lld-22")
     done = invoke("explain", "--", *shlex.split(command))
     assert (done.exit_code, cause in done.stderr) == (2, True), done.output
+
+
+def test_damaged_files_never_end_the_run():
+    native = Path(clang("native.o", "")).read_bytes()
+    originals = [native, *(Path(e).read_bytes() for e in ("g.o", "lib/libodd.a", "lib/libodd.so"))]
+    choose, files = random.Random(2), [f"{number}.o" for number in range(400)]
+    for number, name in enumerate(files):
+        Path(name).write_bytes(damaged(originals[number % len(originals)], choose))
+    for release in 19, 22:
+        ours = explained("--linker=lld", "--no-deep", "--llvm", release, "main.o", *files)
+        assert (ours["verdict"], ours["status"]) == ("fails", 2)
 
 
 def test_llvm_stands_in_for_a_linker_that_is_not_at_hand():

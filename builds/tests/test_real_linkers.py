@@ -15,6 +15,7 @@ MAIN = "int f(int); int main(int c) { return f(c); }"
 F, UNUSED = "int f(int x) { return x * 3; }", "int unused(void) { return 1; }"
 VIRTUAL = 'struct S { virtual int v(); }; extern "C" int f(S *s) { return s->v(); }'
 CFI = "-xc++ -fsanitize=cfi-vcall -fno-sanitize-ignorelist -fvisibility=hidden"
+SIGNED = "--target=aarch64-linux-pauthtest"
 RISCV = "--target=riscv64-linux-gnu"
 KCFI, NORMALISED = "-fsanitize=kcfi", "-fsanitize-cfi-icall-experimental-normalize-integers"
 
@@ -73,6 +74,14 @@ def pair(first, second, source=F, releases=(22, 22)):
         ("-flto=thin -funified-lto", "-flto", F, "", "link.unified-lto", "f.o with -funified-lto"),
         ("-flto", "-flto=thin -funified-lto", F, "", None, None),
         ("-flto", "-flto", F, "--lto=full", "link.unified-lto", "link without --lto=full"),
+        (
+            f"{SIGNED} -flto",
+            f"{SIGNED} -flto=thin -fno-ptrauth-returns",
+            F,
+            "",
+            "link.pointer-authentication",
+            "-fptrauth",
+        ),
         ("-flto", "-flto -m32", F, "", "link.machine", "f.o for x86-64"),
         ("", "-flto --target=aarch64-linux-gnu", F, "", "link.machine", "f.o for x86-64"),
         (
@@ -137,6 +146,12 @@ def test_a_member_counts_only_if_it_is_pulled_in():
     assert "libbad.a(f.o), for `f` in main.o" in text
     assert "Fix: Rebuild libbad.a(f.o) with -fno-short-wchar. ld.lld 22" in text
     assert text.endswith("verdict: fails")
+
+
+def test_bitcode_without_a_data_layout():
+    assemble("a.o", 'target triple = "x86_64-linux-gnu"')
+    ours, links = both("ld.lld-22 -shared a.o")
+    assert (ours["verdict"], errors(ours), links) == ("fails", ["link.no-target"], False)
 
 
 def test_a_long_chain_of_members_without_symbol_tables():

@@ -8,7 +8,8 @@ from iroracle.flags.model import find
 from iroracle_builds.explaining.findings import Finding
 from iroracle_builds.explaining.incompatible import odd_ones, refusal
 from iroracle_builds.explaining.inputs import Input
-from iroracle_builds.explaining.remedies import listed
+from iroracle_builds.explaining.remedies import listed, to_agree
+from iroracle_builds.explaining.survey import Survey, having, rows
 from iroracle_builds.linking.files import LinkFile
 
 # By the bits of e_flags that tell them apart.
@@ -16,6 +17,7 @@ _FLOAT_ABIS = {
     "riscv": (0xE, {0: "", 2: "f", 4: "d", 6: "q", 8: "e"}),
     "loongarch": (0x7, {1: "s", 2: "f", 3: "d"}),
 }
+SIGNING_VERSION = "aarch64-elf-pauthabi-version"
 _NOT_ELF = re.compile(r"-apple-|-(windows|uefi|aix|zos)(?!.*-elf)")
 
 
@@ -53,6 +55,15 @@ def mixed_abis(
 def _abi(input: Input) -> str | None:
     flag = find(input.module.flags or (), "target-abi")
     return flag.value if flag and isinstance(flag.value, str) else None
+
+
+def mixed_signing(survey: Survey) -> Iterator[Finding]:
+    """The version goes into a note of each object, and lld compares those."""
+    groups = having(survey.groups(SIGNING_VERSION)) if SIGNING_VERSION in survey.flags else []
+    if len(groups) > 1:
+        message = "the inputs have different versions of the ABI for pointer authentication"
+        found = refusal("pointer-authentication", message, {}, to_agree(SIGNING_VERSION, groups))
+        yield replace(found, rows=rows(SIGNING_VERSION, groups))
 
 
 def other_formats(merged: Sequence[Input], thin: Sequence[Input]) -> Iterator[Finding]:

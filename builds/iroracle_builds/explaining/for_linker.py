@@ -68,7 +68,8 @@ def explain_link(call: LinkerCall, folder: Path, question: Question) -> Explanat
     )
     doubts = [*_doubts(line, linker), *programs]
     skipped = [*call.missing, *gathered.skipped]
-    unseen = [*doubts, *_unseen(call, line, judged.read.skipped)]
+    unread = [*gathered.unread, *judged.read.skipped]
+    unseen = [*doubts, *_unseen(call, line, unread)]
     in_link = set(linked)
     real = RealLink(
         verdict=_verdict(findings, skipped, is_doubtful=bool(doubts), is_partial=bool(unseen)),
@@ -86,7 +87,7 @@ def explain_link(call: LinkerCall, folder: Path, question: Question) -> Explanat
     return Explanation(
         dialect=dialect,
         diagnoses=[Diagnosis(Link(None, judged.read.inputs), judged.result, findings)],
-        skipped=[*skipped, *judged.read.skipped],
+        skipped=[*skipped, *unread],
         remarks=judged.read.remarks,
         real_link=real,
     )
@@ -102,6 +103,7 @@ def _of_files(gathered: Gathered, line: Line, linker: Linker, release: int) -> I
         wanted = machines.of_emulation(line.emulation or "wasm32" * (linker.flavor == "wasm-ld"))
         yield from incompatible.mixed_machines([*linked, *others], wanted)
     yield from incompatible.unreadable_bitcode(linked, others, f"lld {release}")
+    yield from incompatible.without_target([*linked, *others])
     yield from incompatible.shared_in_static_link(gathered.static_shared)
     yield from incompatible.gcc_objects(linked)
 
@@ -133,7 +135,11 @@ def _judge(
         *traps(survey),
     ]
     if linker.flavor == "ld.lld":
-        found += [*abis.mixed_abis(files, *plan), *abis.other_formats(*plan)]
+        found += [
+            *abis.mixed_abis(files, *plan),
+            *abis.other_formats(*plan),
+            *abis.mixed_signing(survey),
+        ]
     found = _without_echoes(found)
     found += lto_flags.whole_link_findings(survey, {e.key for e in found} | _keys_behind(found))
     found += targets.different_targets(survey)
@@ -150,6 +156,7 @@ def _keys_behind(findings: Sequence[Finding]) -> set[str | None]:
         "link.split-lto-unit": "EnableSplitLTOUnit",
         "link.unified-lto": "UnifiedLTO",
         "link.abi": "target-abi",
+        "link.pointer-authentication": abis.SIGNING_VERSION,
     }
     return {keys[each.rule] for each in findings if each.rule in keys and each.effect == "fails"}
 
@@ -220,7 +227,5 @@ def _assumptions(
         each.name for each in linked if not each.symbols.is_complete and each.kind != "damaged"
     ]:
         yield f"the symbols of {listed(unread)} were not all read, so any member may be pulled in"
-    if triples := [
-        e.triple or "no triple" for e in linked if e.kind == "bitcode" and not e.machine
-    ]:
+    if triples := [each.triple for each in linked if each.triple and not each.machine]:
         yield f"the machine and ABI of {listed(triples)} fit the link"

@@ -86,6 +86,12 @@ def unreadable_bitcode(
     )
 
 
+def without_target(files: Sequence[LinkFile]) -> Iterator[Finding]:
+    if bare := [each.name for each in files if each.kind == "bitcode" and not each.triple]:
+        fix = f"Give {listed(bare)} a target triple and a data layout."
+        yield refusal("no-target", "some bitcode does not state its target", {"": bare}, fix)
+
+
 def shared_in_static_link(files: Sequence[LinkFile]) -> Iterator[Finding]:
     if shared := [each.name for each in files if each.kind == "shared"]:
         fix = f"Name the static archive instead of {listed(shared)}, or put -Bdynamic before it."

@@ -83,6 +83,8 @@ def _through_driver(command: Command) -> LinkerCall:
     output = _ask(command, [driver, "-###", *(given if is_too_long else words)])
     jobs = [_job(line) for line in output.stderr.splitlines() if re.match(r' ["/\w]', line)]
     links = [job for job in jobs if _is_link(job)]
+    if not links and any(each.startswith(("--ld-path=", "-fuse-ld=/")) for each in words):
+        links = [job for job in jobs[-1:] if "-cc1" not in job]
     absent = _MISSING.findall(output.stderr)
     errors = [each for each in _ERROR.findall(output.stderr) if not _MISSING.search(each)]
     if absent and not links:
@@ -96,8 +98,8 @@ def _through_driver(command: Command) -> LinkerCall:
         program = _behind_collect2(command, words, arguments)
         arguments = [each for each in arguments if not each.startswith("-fuse-ld=")]
     missing = tuple(Skipped(each, _NO_SUCH_FILE, is_fault=True) for each in absent)
-    made = (job for job in jobs if job not in links and "-o" in job[:-1])
-    compiled = {job[job.index("-o") + 1]: _source(job) for job in made}
+    made = {job[job.index("-o") + 1]: job for job in jobs if job not in links and "-o" in job[:-1]}
+    compiled = {path: _source(job) for path, job in made.items() if path in arguments}
     return LinkerCall(Linker("ld.lld"), [program, *arguments], missing, compiled)
 
 

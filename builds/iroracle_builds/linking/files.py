@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
 
+from iroracle.flags.bitcode import producer_release
 from iroracle_builds.linking import machines
 from iroracle_builds.linking.driver import Flavor
 from iroracle_builds.linking.line import Line
@@ -12,8 +13,8 @@ from iroracle_builds.reading import elf
 from iroracle_builds.reading.bitcode.modules import BITCODE, split
 from iroracle_builds.reading.bitcode.symbol_table import triple_and_symbols
 from iroracle_builds.reading.errors import Damaged
-from iroracle_builds.reading.library import Library
-from iroracle_builds.reading.origin import Skipped, unreadable
+from iroracle_builds.reading.library import EMBEDDED_RELEASE, Library
+from iroracle_builds.reading.origin import Skipped, damaged_bitcode, too_new, unreadable
 from iroracle_builds.reading.symbols import Symbols
 from iroracle_grammar.strings import from_bytes
 
@@ -33,6 +34,7 @@ class LinkFile:
     machine: str | None = None
     elf_flags: int | None = None
     triple: str = ""
+    """Empty too if the bitcode has no data layout."""
     producer: str = ""
     obstacle: Obstacle | None = None
     load: Callable[[], bytes] | None = None
@@ -44,6 +46,9 @@ class FileReader:
 
     def __init__(self, line: Line, flavor: Flavor, release: int, library: Library) -> None:
         self.faults: list[Skipped] = []
+        """What lld cannot read either."""
+        self.unread: list[Skipped] = []
+        """What it may be able to."""
         self._line, self._flavor, self._release, self._library = line, flavor, release, library
         self._waiting: list[tuple[LinkFile, bytes]] = []
         self._waiting_bytes = 0
@@ -99,7 +104,10 @@ class FileReader:
             file.obstacle = obstacle(modules, self._release, has_opaque_pointers=is_opaque)
         except Damaged as error:
             file.kind = "damaged"
-            self.faults.append(Skipped(file.name, f"damaged bitcode: {error}", is_fault=True))
+            if (producer_release(file.producer) or 0) > EMBEDDED_RELEASE:
+                self.unread.append(too_new(file.name, file.producer, str(error)))
+            else:
+                self.faults.append(damaged_bitcode(file.name, str(error)))
             return
         file.kind, file.symbols, file.load = "bitcode", self._interned(symbols), load
         file.machine = machines.of_triple(file.triple)

@@ -22,6 +22,8 @@ _LINKABLE_SUFFIXES = (".o", ".obj", ".bc", ".a", ".lib", ".rlib")
 class Gathered(NamedTuple):
     resolution: Resolution
     skipped: list[Skipped]
+    unread: list[Skipped]
+    """Damaged or too new for us, but perhaps not for lld."""
     static_shared: list[LinkFile]
 
 
@@ -44,6 +46,9 @@ def with_folders_expanded(requests: list[Request]) -> Iterator[Request]:
 
 
 def gather(line: Line, flavor: Flavor, release: int, folder: Path, library: Library) -> Gathered:
-    search = Search(line, flavor, folder, FileReader(line, flavor, release, library))
+    reader = FileReader(line, flavor, release, library)
+    search = Search(line, flavor, folder, reader)
     resolution = resolve(search.entries(line.requests), line, release, search.dependent_library)
-    return Gathered(resolution, list(dict.fromkeys(search.skipped)), search.static_shared)
+    return Gathered(
+        resolution, list(dict.fromkeys(search.skipped)), reader.unread, search.static_shared
+    )

@@ -120,6 +120,9 @@ class Search:
                 self.skipped.append(Skipped(member.name, "neither an ELF object nor bitcode"))
 
     def _script(self, path: str, data: bytes, request: Request, depth: int) -> Iterator[Entry]:
+        if not data and path.endswith(".o"):
+            # lld takes it for a script, but in a build it is a compile that went wrong.
+            self._reader.unread.append(Skipped(os.path.normpath(path), "empty", is_fault=True))
         if is_text_ir(data):
             raise Damaged("text IR, which lld cannot read; assemble it with llvm-as")
         if depth > _DEEPEST_SCRIPT:

@@ -57,3 +57,12 @@ class Skipped(NamedTuple):
 
 def unreadable(name: str, error: Exception) -> Skipped:
     return Skipped(name, getattr(error, "strerror", None) or str(error), is_fault=True)
+
+
+def too_new(name: str, producer: str, cause: str) -> Skipped:
+    reason = f"bitcode from {producer}, which is newer than iroracle can read, or damaged: {cause}"
+    return Skipped(name, reason, is_fault=True)
+
+
+def damaged_bitcode(name: str, cause: str) -> Skipped:
+    return Skipped(name, f"damaged bitcode: {cause}", is_fault=True)

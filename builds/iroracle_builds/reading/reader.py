@@ -21,7 +21,7 @@ from iroracle_builds.reading.bitcode.symbol_table import triple_and_symbols
 from iroracle_builds.reading.errors import Damaged
 from iroracle_builds.reading.found import Found
 from iroracle_builds.reading.library import EMBEDDED_RELEASE, Library
-from iroracle_builds.reading.origin import Origin, Skipped
+from iroracle_builds.reading.origin import Origin, Skipped, damaged_bitcode, too_new
 from iroracle_builds.reading.unpack import Blob, Item, unpack, unpack_blobs
 from iroracle_builds.reading.whole_text import with_flags_as_written, without_added_elementtypes
 from iroracle_grammar.strings import from_bytes
@@ -89,7 +89,7 @@ class Reader:
         for position, (found, _) in enumerate(held):
             refusal = refusals.get(position)
             if refusal and isinstance(found, Found) and _is_damage(refusal, found):
-                yield _damaged(found.origin.name, refusal)
+                yield damaged_bitcode(found.origin.name, refusal)
             else:
                 yield found
 
@@ -105,7 +105,7 @@ class Reader:
                 try:
                     yield from list(self._modules(item))
                 except Damaged as error:
-                    yield _damaged(item.origin.name, str(error)), None
+                    yield damaged_bitcode(item.origin.name, str(error)), None
 
     def _modules(self, blob: Blob) -> Iterator[tuple[Found | Skipped, BitcodeModule | None]]:
         modules = list(split(blob.data))
@@ -181,15 +181,6 @@ def _hides_pointees(text: str, read: Contents) -> bool:
     """Only `elementtype` and the signatures under `implements` are compared with a pointee."""
     is_compared = '"implements"' in text or read.elementtype_positions()
     return bool(is_compared) and read.pointers == "typed"
-
-
-def too_new(name: str, producer: str, cause: str) -> Skipped:
-    reason = f"bitcode from {producer}, which is newer than iroracle can read, or damaged: {cause}"
-    return Skipped(name, reason, is_fault=True)
-
-
-def _damaged(name: str, cause: str) -> Skipped:
-    return Skipped(name, f"damaged bitcode: {cause}", is_fault=True)
 
 
 def _is_damage(refusal: str, found: Found) -> bool:

@@ -6,6 +6,7 @@ from iroracle_builds.reading.errors import Damaged
 
 _STRIDE = 1024
 """Numbers that are skipped or summed in one step."""
+_SHORT = 32
 
 
 @cache
@@ -51,6 +52,25 @@ class Cursor:
             raise Damaged("a record runs past the end of its block")
         self.at = at
         return value
+
+    def variables(self, count: int) -> list[int]:
+        """Numbers in chunks of six, as every operand of a record without an abbreviation is."""
+        if count > _SHORT:
+            return [self.variable(6) for _ in range(count)]
+        at, numbers = self.at, []
+        window = int.from_bytes(self.data[at >> 3 : (at >> 3) + 10 * count + 1], "little") >> (
+            at & 7
+        )
+        for _ in range(count):
+            value = shift = 0
+            while window & 32 and shift < 60:
+                value, shift, window = value | (window & 31) << shift, shift + 5, window >> 6
+            if window & 32:
+                raise Damaged("a number is longer than 64 bits")
+            numbers.append(value | (window & 31) << shift)
+            window, at = window >> 6, at + shift // 5 * 6 + 6
+        self.skip(at - self.at)
+        return numbers
 
     def skip_variables(self, width: int, count: int) -> None:
         # Each chunk that says "another follows" is one that did not end a number.

@@ -20,6 +20,9 @@ _CONTINUED = [sum(32 << (6 * chunk) for chunk in range(count)) for count in rang
 Field = tuple[int, int]
 """An encoding, and its width or literal value."""
 Abbreviation = tuple[Field, ...]
+_ABBREVIATIONS: dict[int, list[tuple[int, int, Abbreviation]]] = {}
+"""By its first bits: the length and the bits of each definition that has been read."""
+_MOST_ALIKE = 16
 
 
 class Record(NamedTuple):
@@ -91,7 +94,7 @@ class Block:
         kind = cursor.fixed(self.width)
         if kind == _UNABBREVIATED:
             code = cursor.variable(6)
-            return Record(code, [cursor.variable(6) for _ in range(cursor.variable(6))])
+            return Record(code, cursor.variables(cursor.variable(6)))
         fields, blob = self._fields(kind), range(0)
         values: list[int] = []
         for field in fields:
@@ -117,7 +120,7 @@ class Block:
         return cursor, cursor.variable(6)
 
     def _define(self, cursor: Cursor) -> None:
-        abbreviation = _abbreviation(cursor)
+        abbreviation = _remembered_abbreviation(cursor)
         # A block can be scanned more than once.
         if cursor.at > self._defined_until:
             self.abbreviations.append(abbreviation)
@@ -173,6 +176,22 @@ def _shared(data: bytes, width: int) -> dict[int, list[Abbreviation]]:
         else:
             raise Damaged("the shared abbreviations are malformed")
     return shared
+
+
+def _remembered_abbreviation(cursor: Cursor) -> Abbreviation:
+    """Every object of a build defines the same ones, and spells them alike."""
+    start = cursor.at
+    window = int.from_bytes(cursor.data[start >> 3 : (start >> 3) + _WINDOW_BYTES], "little")
+    window >>= start & 7
+    alike = _ABBREVIATIONS.setdefault(window & 0x3FFF, [])
+    for length, bits, abbreviation in alike:
+        if window & ((1 << length) - 1) == bits:
+            cursor.skip(length)
+            return abbreviation
+    abbreviation = _abbreviation(cursor)
+    if (length := cursor.at - start) < 8 * (_WINDOW_BYTES - 1) and len(alike) < _MOST_ALIKE:
+        alike.append((length, window & ((1 << length) - 1), abbreviation))
+    return abbreviation
 
 
 def _abbreviation(cursor: Cursor) -> Abbreviation:

@@ -3,6 +3,7 @@
 import re
 import struct
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
 from iroracle.flags.bitcode import ARC_MARKER, Outline
@@ -20,7 +21,7 @@ from iroracle_grammar.strings import from_bytes
 BITCODE = MAGIC, WRAPPER = b"BC\xc0\xde", b"\xde\xc0\x17\x0b"
 _INFO, _MODULE, _ATTRIBUTES, _CONSTANTS, _IDENTIFICATION = 0, 8, 10, 11, 13
 _METADATA, _TYPES, _THIN_SUMMARY, _STRING_TABLE = 15, 17, 20, 23
-_VERSION, TRIPLE, _DATA_LAYOUT = 1, 2, 3
+_VERSION, TRIPLE, DATA_LAYOUT = 1, 2, 3
 GLOBALS = frozenset({7, 8, 9, 14, 18})
 """The codes of a variable, a function, an alias in two forms, and an ifunc."""
 _LAST_KNOWN = 20
@@ -41,13 +42,19 @@ class BitcodeModule(NamedTuple):
     @property
     def producer(self) -> str:
         """Such as `LLVM19.1.7`. Empty before LLVM 3.8."""
-        characters = self.identification.first_record().operands if self.identification else ()
-        return text_of([each & 0xFF for each in characters])
+        block = self.identification
+        return _producer(block.data[(block.start >> 3) - 8 : block.end >> 3]) if block else ""
 
     def alone(self) -> bytes:
         """A file that holds just this module."""
         blocks = filter(None, (self.identification, self.block, self.strings))
         return MAGIC + b"".join(each.data[(each.start >> 3) - 8 : each.end >> 3] for each in blocks)
+
+
+@lru_cache(maxsize=64)
+def _producer(identification: bytes) -> str:
+    block = Block(Cursor(identification, 2, 8 * len(identification)))
+    return text_of([each & 0xFF for each in block.first_record().operands])
 
 
 class Contents(NamedTuple):
@@ -133,7 +140,7 @@ def _contents(module: BitcodeModule) -> Contents | None:
     for code, at in block.scan():
         if code in GLOBALS:
             positions.append(at)
-        elif code in (_VERSION, TRIPLE, _DATA_LAYOUT):
+        elif code in (_VERSION, TRIPLE, DATA_LAYOUT):
             fields[code] = block.record(at).operands
         elif code > _LAST_KNOWN:
             unknown.append((code, at))
@@ -149,7 +156,7 @@ def _contents(module: BitcodeModule) -> Contents | None:
     for child in children.values():
         child.abbreviations += shared.get(child.id, ())
 
-    triple, layout = (text_of(fields.get(code, ())) for code in (TRIPLE, _DATA_LAYOUT))
+    triple, layout = (text_of(fields.get(code, ())) for code in (TRIPLE, DATA_LAYOUT))
     outline = Outline(triple, layout)
     if triple.startswith("amdg") and _ATTRIBUTES in children:
         outline = outline._replace(attributes=_target_attributes(children[_ATTRIBUTES]))

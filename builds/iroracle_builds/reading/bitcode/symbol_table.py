@@ -4,7 +4,7 @@ import struct
 from collections.abc import Sequence
 
 from iroracle_builds.reading.bitcode.blocks import Block, text_of
-from iroracle_builds.reading.bitcode.modules import GLOBALS, TRIPLE, BitcodeModule
+from iroracle_builds.reading.bitcode.modules import DATA_LAYOUT, GLOBALS, TRIPLE, BitcodeModule
 from iroracle_builds.reading.errors import Damaged
 from iroracle_builds.reading.symbols import HIDDEN, WEAK, Symbols, plain_name
 from iroracle_grammar.strings import from_bytes
@@ -21,7 +21,7 @@ _VISIBILITY_FIELDS = {_VARIABLE: 8, _FUNCTION: 9}
 
 
 def triple_and_symbols(modules: Sequence[BitcodeModule]) -> tuple[str, Symbols]:
-    """Of all the modules of one file. Raises Damaged."""
+    """Of all the modules of one file. Without a data layout there is no triple. Raises Damaged."""
     try:
         return _from_table(modules) or _from_records(modules)
     except (struct.error, LookupError, ValueError) as error:
@@ -59,18 +59,20 @@ def _from_table(modules: Sequence[BitcodeModule]) -> tuple[str, Symbols] | None:
 
 def _from_records(modules: Sequence[BitcodeModule]) -> tuple[str, Symbols]:
     """A linker makes the table again if it is missing. We cannot see into inline assembly."""
-    found, triple = Symbols({}, {}), ""
+    found, triple, has_layout = Symbols({}, {}), "", False
     for module in modules:
         strings = _blob(module.strings)
         for code, at in module.block.scan():
             if code == TRIPLE:
                 triple = text_of(module.block.record(at).operands)
+            elif code == DATA_LAYOUT:
+                has_layout = True
             elif code == _ASSEMBLY or (code in GLOBALS and not strings):
                 found = found._replace(is_complete=False)
             elif code in GLOBALS:
                 prefix = b"_" if "-apple-" in triple else b""
                 _add(found, code, module.block.record(at).operands, strings, prefix)
-    return triple, found
+    return triple * has_layout, found
 
 
 def _add(found: Symbols, code: int, fields: list[int], strings: bytes, prefix: bytes) -> None:
