@@ -77,3 +77,24 @@ def damaged(original, choose):
     for _ in range(choose.choice([1, 1, 1, 8])):
         data[choose.randrange(reach)] ^= 1 << choose.randrange(8)
     return data
+
+
+def explained(*words):
+    """The JSON of `explain`, and its exit status."""
+    done = invoke("explain", "--json", *words)
+    return json.loads(done.stdout) | {"status": done.exit_code}
+
+
+def both(command):
+    """Our answer, and whether the real link succeeds."""
+    program, *words = shlex.split(command)
+    words = [llvm.program(program), *words]
+    return explained("--", *words), subprocess.run(words, capture_output=True).returncode == 0
+
+
+def said(*words):
+    return " ".join(invoke("explain", *words).output.split())
+
+
+def errors(ours):
+    return [each["rule"] for each in ours["diagnostics"] if each["severity"] == "error"]

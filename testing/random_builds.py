@@ -82,7 +82,8 @@ class Pool:
         compiler = oddity if oddity.startswith("clang-") else f"clang-{self.release}"
         if compiler == "clang-15" and (mode in ("unified", "fat") or "kcfi" in oddity):
             mode, oddity = "full", ""
-        if mode in ("native", "plain") and "-xc++" in oddity:
+        # These need LTO, and clang 19 crashes on them in a fat object.
+        if mode in ("native", "plain", "fat") and "-xc++" in oddity:
             oddity = "-xc++"
         options = f"-xc {target} {MODES[mode]} {oddity.removeprefix(compiler)}"
         source = _source(random.Random(f"{target}{mode}{oddity}{number}"))

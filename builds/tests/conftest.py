@@ -3,6 +3,12 @@ import pytest
 from iroracle_builds.reading.library import Library
 
 
+@pytest.fixture(autouse=True)
+def _in_scratch(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("LLVM_DISABLE_SYMBOLIZATION", "1")
+
+
 @pytest.fixture(scope="module")
 def _shared_library():
     library = Library()

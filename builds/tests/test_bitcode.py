@@ -51,11 +51,6 @@ declare void @f(i32, ...)"""
 NODES = '!90 = distinct !{!"a", !91}\n!91 = !{!91, null}'
 
 
-@pytest.fixture(autouse=True)
-def _in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-
 def tool(release, name, *words):
     path = llvm.toolchain(release).command_line(name)[0]
     return subprocess.run([path, *words, "-o", "-"], capture_output=True, text=True, check=True)

@@ -9,8 +9,6 @@ from pathlib import Path
 
 import pytest
 
-import iroracle
-import iroracle_builds
 import llvm
 from command_line import IRORACLE
 from iroracle.flags.examples import module
@@ -28,11 +26,6 @@ DEVICE = "__attribute__((device)) int NAME(int x) { return 2 * x; }"
 VIRTUAL = "struct S { virtual int f(); }; int S::f() { return 1; } int g(S *s) { return s->f(); }"
 LONG_NAME = "a_name_that_is_longer_than_a_header.o"
 BUNDLED = "--no-offload-new-driver --cuda-device-only --gpu-bundle-output"
-
-
-@pytest.fixture(autouse=True)
-def _in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
 
 
 @pytest.mark.parametrize(
@@ -307,28 +300,3 @@ def test_an_aix_archive_with_native_members():
     explained = answer("explain", "lib.a", status=0)
     assert inspected(explained) == ["lib.a(a.o)"]
     assert "a native object" in explained["skipped"][0]["reason"]
-
-
-def test_python_reads_what_the_command_line_reads():
-    run(f"llvm-ar-22 rc lib.a {clang('a.o', '-flto -fshort-wchar')} {clang('n.o', '')}")
-    with pytest.warns(UserWarning, match="skipped lib.a.n.o.: a native object"):
-        (source,) = iroracle_builds.read(Path("lib.a"))
-    assert (source.name, SHORT in iroracle.verify(source).flags) == ("lib.a(a.o)", True)
-    assert iroracle.link(iroracle_builds.read(["a.o", clang("b.o", "-flto")])).outcome == "error"
-
-
-@pytest.mark.parametrize(
-    ("files", "options", "error", "advice"),
-    [
-        (b"BC", {}, TypeError, "takes a path, as a str or a pathlib.Path"),
-        ([None], {}, TypeError, "and not NoneType"),
-        (iroracle.Source("a", "b"), {}, TypeError, "and not Source"),
-        ([], {}, ValueError, "at least one path"),
-        ("!0 = !{}\n", {}, ValueError, "pass the text of a module to iroracle.verify"),
-        ("a.o", {"llvm": 3}, ValueError, "the rules cover LLVM 11"),
-        ("a.o", {}, InputError, "a.o: No such file"),
-    ],
-)
-def test_wrong_arguments_say_what_to_pass(files, options, error, advice):
-    with pytest.raises(error, match=advice):
-        iroracle_builds.read(files, **options)

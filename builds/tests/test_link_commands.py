@@ -1,6 +1,5 @@
 """`explain` on link commands as build tools print them, and on the inputs that they name."""
 
-import json
 import os
 import random
 import shlex
@@ -13,7 +12,7 @@ import pytest
 import iroracle
 import iroracle_builds
 import llvm
-from products import clang, damaged, invoke, run, rustc
+from products import clang, damaged, explained, invoke, run, rustc
 
 pytestmark = pytest.mark.usefixtures("one_worker")
 DRIVER = "clang-22 -flto -fuse-ld=lld"
@@ -39,11 +38,6 @@ def project(tmp_path_factory):
 @pytest.fixture(autouse=True)
 def _in_copy(project, tmp_path, monkeypatch):
     monkeypatch.chdir(shutil.copytree(project, tmp_path / "build"))
-
-
-def explained(*words):
-    done = invoke("explain", "--json", *words)
-    return json.loads(done.stdout) | {"status": done.exit_code}
 
 
 def snapshot():

@@ -18,9 +18,7 @@ BUILDS = int(os.environ.get("IRORACLE_BUILDS", 40))
 
 @pytest.mark.parametrize("release", [22, 19, 15])
 @pytest.mark.usefixtures("one_worker")
-def test_generated_builds_link_as_predicted(release, tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("LLVM_DISABLE_SYMBOLIZATION", "1")
+def test_generated_builds_link_as_predicted(release):
     count = BUILDS if release == 22 else max(BUILDS // 10, 8)
     linker, pool = llvm.program(f"ld.lld-{release}"), Pool(release, size=min(3 + count // 50, 16))
     seen, wrong = Counter(), []
@@ -29,11 +27,9 @@ def test_generated_builds_link_as_predicted(release, tmp_path, monkeypatch):
         errors, members = really_link(command)
         ours = explain(command, deep=False).as_json()
         seen[ours["verdict"], "fails" if errors else "links"] += 1
-        for each in (
-            each for kind in ("conflicts", "incompatible", "other") for each in ours[kind]
-        ):
-            if ours["verdict"] == each["effect"] == "may-fail":
-                seen["may fail by", *(each["only_if"] or [each["rule"]])] += 1
+        findings = [each for kind in ("conflicts", "incompatible", "other") for each in ours[kind]]
+        causes = (each for each in findings if each["effect"] == ours["verdict"])
+        seen.update({(ours["verdict"], *(each["only_if"] or [each["rule"]])) for each in causes})
         seen["members compared"] += len(members or ())
         is_false = ours["verdict"] == ("links" if errors else "fails")
         if is_false or (members is not None and not has_same_members(ours, members)):

@@ -1,14 +1,13 @@
 """`explain` for lld, held to the real one: what it merges, and what it refuses."""
 
 import json
-import shlex
 import subprocess
 from pathlib import Path
 
 import pytest
 
 import llvm
-from products import assemble, clang, invoke, run
+from products import assemble, both, clang, errors, explained, invoke, run, said
 
 pytestmark = pytest.mark.usefixtures("one_worker")
 MAIN = "int f(int); int main(int c) { return f(c); }"
@@ -18,29 +17,6 @@ CFI = "-xc++ -fsanitize=cfi-vcall -fno-sanitize-ignorelist -fvisibility=hidden"
 SIGNED = "--target=aarch64-linux-pauthtest"
 RISCV = "--target=riscv64-linux-gnu"
 KCFI, NORMALISED = "-fsanitize=kcfi", "-fsanitize-cfi-icall-experimental-normalize-integers"
-
-
-@pytest.fixture(autouse=True)
-def _in_scratch(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-    monkeypatch.setenv("LLVM_DISABLE_SYMBOLIZATION", "1")
-
-
-def both(command, *options):
-    """Our answer, and whether the real link succeeds."""
-    program, *words = shlex.split(command)
-    words = [llvm.program(program), *words]
-    done = invoke("explain", "--json", *options, "--", *words)
-    ours = json.loads(done.stdout) | {"status": done.exit_code}
-    return ours, subprocess.run(words, capture_output=True).returncode == 0
-
-
-def said(*words):
-    return " ".join(invoke("explain", *words).output.split())
-
-
-def errors(ours):
-    return [each["rule"] for each in ours["diagnostics"] if each["severity"] == "error"]
 
 
 def pair(first, second, source=F, releases=(22, 22)):
@@ -148,6 +124,13 @@ def test_a_member_counts_only_if_it_is_pulled_in():
     assert text.endswith("verdict: fails")
 
 
+def test_lld_15_loses_the_abi_of_an_object_without_functions():
+    pair(RISCV, f"{RISCV} -flto", "int f;", (15, 15))
+    for release, verdict in (15, "may-fail"), (19, "links"):
+        ours, links = both(f"ld.lld-{release} -shared main.o f.o")
+        assert (ours["verdict"], links) == (verdict, release > 15)
+
+
 def test_bitcode_without_a_data_layout():
     assemble("a.o", 'target triple = "x86_64-linux-gnu"')
     ours, links = both("ld.lld-22 -shared a.o")
@@ -164,8 +147,8 @@ def test_a_long_chain_of_members_without_symbol_tables():
         names = b"f%04df%04d" % (number, number + 1)
         Path(f"{number}.o").write_bytes(original.replace(b"f0000f0001", names))
     files = [f"{number}.o" for number in range(1, 1200)]
-    words = ["--linker=lld", "--no-deep", "--json", "--", "--start-lib", *files, "--end-lib", "0.o"]
-    members = json.loads(invoke("explain", *words).stdout)["members"]
+    words = ["--linker=lld", "--no-deep", "--", "--start-lib", *files, "--end-lib", "0.o"]
+    members = explained(*words)["members"]
     assert members[-1] == {"input": "1199.o", "symbol": "f1199", "by": "1198.o"}
 
 
@@ -253,77 +236,3 @@ def test_a_folder_with_two_programs_is_not_one_link():
     for words in ["out"], ["--linker", "lld", "out"]:
         assert "is not one link, since out/a.o and out/b.o each define main" in said(*words)
     assert said("--linker", "lld", "out").endswith("verdict: may-fail")
-
-
-WINDOWS = "--target=x86_64-pc-windows-msvc -fno-PIC"
-
-
-@pytest.mark.parametrize("mode", ["-flto", ""])
-@pytest.mark.parametrize("value", ["MT_StaticRelease", "MD_DynamicRelease"])
-def test_lld_link_compares_detect_mismatch(mode, value):
-    pragma = '#pragma detect_mismatch("RuntimeLibrary", "%s")\n'
-    Path("sub").mkdir()
-    clang("main.obj", f"{WINDOWS} -flto", pragma % "MT_StaticRelease" + MAIN)
-    clang("sub/f.obj", f"{WINDOWS} {mode}", pragma % value + F)
-    line = "/OUT:app.exe /entry:main /subsystem:console /nodefaultlib main.obj /LIBPATH:sub f.obj"
-    ours, links = both(f"lld-link-22 {line}")
-    assert (ours["verdict"], links) == (("links", True) if "MT" in value else ("fails", False))
-    assert links or ours["incompatible"][0]["fix"] == "Rebuild sub/f.obj with /MT."
-    Path("link.rsp").write_text(r"/OUT:bin\app.exe main.obj sub\f.obj", "utf-16")
-    for command in r"lld-link-22 /OUT:bin\app.exe main.obj sub\f.obj", "lld-link-22 @link.rsp":
-        assert said("--", command).endswith(f"verdict: {ours['verdict']}")
-
-
-@pytest.mark.parametrize(
-    ("target", "command", "whole"),
-    [
-        (
-            WINDOWS,
-            "lld-link-22 /entry:main /subsystem:console /nodefaultlib /out:app",
-            "/wholearchive:libf.a",
-        ),
-        ("--target=wasm32", "wasm-ld-22 --no-entry --export-all -o app", "--whole-archive libf.a"),
-        (
-            "--target=arm64-apple-macos13",
-            "ld64.lld-22 -arch arm64 -platform_version macos 13 13 -undefined dynamic_lookup",
-            "-force_load libf.a",
-        ),
-    ],
-    ids=["lld-link", "wasm-ld", "ld64.lld"],
-)
-def test_other_linkers_merge_what_they_pull_in(target, command, whole):
-    odd = "-fno-short-wchar -Xclang -fwchar-type=char"
-    clang("main.o", f"{target} -flto", MAIN), clang("f.o", f"{target} -flto", F)
-    clang("odd.o", f"{target} -flto {odd}", UNUSED)
-    run("llvm-ar-22 rc libf.a f.o odd.o")
-    ours, links = both(f"{command} main.o libf.a")
-    assert (ours["verdict"], ours["left_out"], links) == ("links", ["libf.a(odd.o)"], True)
-    assert ours["assumptions"]
-    ours, links = both(f"{command} main.o {whole}")
-    assert (ours["verdict"], errors(ours), links) == ("fails", ["flags.merge.error"], False)
-    clang("native.o", target, "int unused(void); int g(void) { return unused(); }")
-    ours, links = both(f"{command} main.o native.o libf.a")
-    assert (ours["verdict"], ours["conflicts"][0]["only_if"]) == ("may-fail", ["archive-member"])
-
-
-@pytest.mark.parametrize(
-    ("command", "target", "other"),
-    [
-        ("lld-link-22 /dll /noentry /out:app", WINDOWS, "--target=i686-pc-windows-msvc"),
-        ("wasm-ld-22 --no-entry -o app", "--target=wasm32", "--target=wasm64"),
-    ],
-)
-def test_other_linkers_refuse_another_machine(command, target, other):
-    clang("a.o", f"{target} -flto"), clang("b.o", f"{other} -flto")
-    ours, links = both(f"{command} a.o b.o")
-    assert (ours["verdict"], errors(ours)[0], links) == ("fails", "link.machine", False)
-
-
-def test_wasm_layouts_are_reported_as_wasm_ld_does():
-    clang("a.o", "--target=wasm32 -flto"), clang("b.o", "--target=wasm32-unknown-emscripten -flto")
-    command = [llvm.program("wasm-ld-22"), "--no-entry", "a.o", "b.o", "-o", "app"]
-    assert (
-        "different data layouts" in subprocess.run(command, capture_output=True, text=True).stderr
-    )
-    for words in ["--", *command], ["a.o", "b.o"]:
-        assert "different data layouts" in said(*words)

@@ -16,7 +16,7 @@ from iroracle_builds.explaining.diagnosis import diagnose
 from iroracle_builds.explaining.inputs import InputParser
 from iroracle_builds.reading.origin import Origin
 from iroracle_toolchains.toolchain import Invocation
-from products import answer, assemble, invoke
+from products import answer, assemble, invoke, said
 
 LINES = (Path(__file__).parent / "data/public-reports.jsonl").read_text().splitlines()
 REPORTS = {each["id"]: each for each in map(json.loads, LINES)}
@@ -57,10 +57,6 @@ def files(*texts):
     for name, text in zip(names, texts, strict=True):
         Path(name).write_text(module(text) if text[0].isdigit() else text)
     return names
-
-
-def said(*words):
-    return " ".join(invoke("explain", *words).output.split())
 
 
 @pytest.mark.parametrize("id", REPORTS)

@@ -17,12 +17,14 @@ _FLOAT_ABIS = {
     "riscv": (0xE, {0: "", 2: "f", 4: "d", 6: "q", 8: "e"}),
     "loongarch": (0x7, {1: "s", 2: "f", 3: "d"}),
 }
+_SOFT_ABIS = frozenset({"lp64", "ilp32", "lp64e", "ilp32e"})
+_FIRST_TO_KEEP_THE_ABI = 16
 SIGNING_VERSION = "aarch64-elf-pauthabi-version"
 _NOT_ELF = re.compile(r"-apple-|-(windows|uefi|aix|zos)(?!.*-elf)")
 
 
 def mixed_abis(
-    linked: Sequence[LinkFile], merged: Sequence[Input], thin: Sequence[Input]
+    linked: Sequence[LinkFile], merged: Sequence[Input], thin: Sequence[Input], release: int
 ) -> Iterator[Finding]:
     """Each ThinLTO module becomes an object, and the merged ones become one together."""
     machine = next((each.machine for each in linked if each.machine), "")
@@ -50,6 +52,16 @@ def mixed_abis(
         fix = f"Rebuild {listed(unstated)} with -mabi={min(by_abi)}."
         found = refusal("abi", message, {**by_abi, "not stated": unstated}, fix)
         yield replace(found, severity="warning", effect="may-fail", blamed=tuple(unstated))
+    elif family == "riscv" and release < _FIRST_TO_KEEP_THE_ABI and by_abi.keys() - _SOFT_ABIS:
+        objects = bool(merged) + len(thin) + sum(each.kind == "native" for each in linked)
+        if (merged or thin) and objects > 1:
+            message = (
+                f"lld {release} gives an LTO object the soft-float ABI if no function is left in it"
+            )
+            found = refusal(
+                "abi", message, by_abi, f"Link with lld {_FIRST_TO_KEEP_THE_ABI} or later."
+            )
+            yield replace(found, severity="warning", effect="may-fail")
 
 
 def _abi(input: Input) -> str | None:

@@ -136,7 +136,7 @@ def _judge(
     ]
     if linker.flavor == "ld.lld":
         found += [
-            *abis.mixed_abis(files, *plan),
+            *abis.mixed_abis(files, *plan, dialect.release),
             *abis.other_formats(*plan),
             *abis.mixed_signing(survey),
         ]

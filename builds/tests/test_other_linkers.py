@@ -1,0 +1,85 @@
+"""What `explain` says of lld-link, wasm-ld and ld64.lld, held to the real ones."""
+
+import subprocess
+from pathlib import Path
+
+import pytest
+
+import llvm
+from products import both, clang, errors, run, said
+
+pytestmark = pytest.mark.usefixtures("one_worker")
+MAIN = "int f(int); int main(int c) { return f(c); }"
+F, UNUSED = "int f(int x) { return x * 3; }", "int unused(void) { return 1; }"
+WINDOWS = "--target=x86_64-pc-windows-msvc -fno-PIC"
+
+
+@pytest.mark.parametrize("mode", ["-flto", ""])
+@pytest.mark.parametrize("value", ["MT_StaticRelease", "MD_DynamicRelease"])
+def test_lld_link_compares_detect_mismatch(mode, value):
+    pragma = '#pragma detect_mismatch("RuntimeLibrary", "%s")\n'
+    Path("sub").mkdir()
+    clang("main.obj", f"{WINDOWS} -flto", pragma % "MT_StaticRelease" + MAIN)
+    clang("sub/f.obj", f"{WINDOWS} {mode}", pragma % value + F)
+    line = "/OUT:app.exe /entry:main /subsystem:console /nodefaultlib main.obj /LIBPATH:sub f.obj"
+    ours, links = both(f"lld-link-22 {line}")
+    assert (ours["verdict"], links) == (("links", True) if "MT" in value else ("fails", False))
+    assert links or ours["incompatible"][0]["fix"] == "Rebuild sub/f.obj with /MT."
+    Path("link.rsp").write_text(r"/OUT:bin\app.exe main.obj sub\f.obj", "utf-16")
+    for command in r"lld-link-22 /OUT:bin\app.exe main.obj sub\f.obj", "lld-link-22 @link.rsp":
+        assert said("--", command).endswith(f"verdict: {ours['verdict']}")
+
+
+@pytest.mark.parametrize(
+    ("target", "command", "whole"),
+    [
+        (
+            WINDOWS,
+            "lld-link-22 /entry:main /subsystem:console /nodefaultlib /out:app",
+            "/wholearchive:libf.a",
+        ),
+        ("--target=wasm32", "wasm-ld-22 --no-entry --export-all -o app", "--whole-archive libf.a"),
+        (
+            "--target=arm64-apple-macos13",
+            "ld64.lld-22 -arch arm64 -platform_version macos 13 13 -undefined dynamic_lookup",
+            "-force_load libf.a",
+        ),
+    ],
+    ids=["lld-link", "wasm-ld", "ld64.lld"],
+)
+def test_other_linkers_merge_what_they_pull_in(target, command, whole):
+    odd = "-fno-short-wchar -Xclang -fwchar-type=char"
+    clang("main.o", f"{target} -flto", MAIN), clang("f.o", f"{target} -flto", F)
+    clang("odd.o", f"{target} -flto {odd}", UNUSED)
+    run("llvm-ar-22 rc libf.a f.o odd.o")
+    ours, links = both(f"{command} main.o libf.a")
+    assert (ours["verdict"], ours["left_out"], links) == ("links", ["libf.a(odd.o)"], True)
+    assert ours["assumptions"]
+    ours, links = both(f"{command} main.o {whole}")
+    assert (ours["verdict"], errors(ours), links) == ("fails", ["flags.merge.error"], False)
+    clang("native.o", target, "int unused(void); int g(void) { return unused(); }")
+    ours, links = both(f"{command} main.o native.o libf.a")
+    assert (ours["verdict"], ours["conflicts"][0]["only_if"]) == ("may-fail", ["archive-member"])
+
+
+@pytest.mark.parametrize(
+    ("command", "target", "other"),
+    [
+        ("lld-link-22 /dll /noentry /out:app", WINDOWS, "--target=i686-pc-windows-msvc"),
+        ("wasm-ld-22 --no-entry -o app", "--target=wasm32", "--target=wasm64"),
+    ],
+)
+def test_other_linkers_refuse_another_machine(command, target, other):
+    clang("a.o", f"{target} -flto"), clang("b.o", f"{other} -flto")
+    ours, links = both(f"{command} a.o b.o")
+    assert (ours["verdict"], errors(ours)[0], links) == ("fails", "link.machine", False)
+
+
+def test_wasm_layouts_are_reported_as_wasm_ld_does():
+    clang("a.o", "--target=wasm32 -flto"), clang("b.o", "--target=wasm32-unknown-emscripten -flto")
+    command = [llvm.program("wasm-ld-22"), "--no-entry", "a.o", "b.o", "-o", "app"]
+    assert (
+        "different data layouts" in subprocess.run(command, capture_output=True, text=True).stderr
+    )
+    for words in ["--", *command], ["a.o", "b.o"]:
+        assert "different data layouts" in said(*words)
