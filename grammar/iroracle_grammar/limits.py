@@ -2,7 +2,7 @@
 
 FILE_BYTES = 1 << 30
 FILE_TOO_LARGE = "larger than the limit of 1 GiB"
-# Text behind one piece of named metadata. Only this goes through Lark.
+# Text behind one piece of named metadata, all of which is parsed.
 PARSED_BYTES = 8 << 20
 # Brackets, or pointer and function types, inside one definition. Chains of `!N` have no limit.
 NESTING = 256

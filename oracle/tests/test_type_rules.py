@@ -8,7 +8,7 @@ import pytest
 import iroracle
 import llvm
 from iroracle import InputError, Source
-from iroracle.types.examples import EVENT, UNKNOWN, function
+from iroracle.types.examples import EVENT, LANE, UNKNOWN, function
 from iroracle_toolchains.toolchain import Invocation
 
 MEASURED = Path(__file__).with_name("data") / "measured-types.jsonl"
@@ -70,6 +70,27 @@ def test_what_goes_with_elementtype_is_judged_as_opt_judges_it(text, release):
     result = iroracle.verify(text, llvm=release)
     assert result.outcome == real.ending, real.stderr
     assert all(f"{each.message}\n" in real.stderr for each in errors(result))
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        f"load {EVENT}, i32 1",
+        f"store {EVENT} undef, i32 1",
+        f"select i1 true, {EVENT} undef, {QUEUE} undef",
+        f"insertvalue {{ {EVENT} }} undef, {QUEUE} undef, 0",
+        f"insertvalue {{ {EVENT} }} undef, {EVENT} undef, 1",
+        f"insertelement <2 x {LANE}> undef, i8 1, i8 0",
+        f"freeze {{ {EVENT} }} {{ {EVENT} zeroinitializer }}",
+        f"freeze {EVENT} ptrtoint (ptr @f to i8)",
+        f"atomicrmw xchg ptr null, {EVENT} undef seq_cst",
+    ],
+)
+def test_operands_are_judged_as_opt_judges_them(line):
+    real = llvm.toolchain(22).run(Invocation("opt", [("a.ll", function(line))]))
+    result = iroracle.verify(function(line))
+    assert result.outcome == real.ending, real.stderr
+    assert all(each.message in real.stderr for each in errors(result)), real.stderr
 
 
 def test_a_fault_has_its_line_however_the_file_was_saved():
