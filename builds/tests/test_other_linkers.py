@@ -59,7 +59,29 @@ def test_other_linkers_merge_what_they_pull_in(target, command, whole):
     assert (ours["verdict"], errors(ours), links) == ("fails", ["flags.merge.error"], False)
     clang("native.o", target, "int unused(void); int g(void) { return unused(); }")
     ours, links = both(f"{command} main.o native.o libf.a")
-    assert (ours["verdict"], ours["conflicts"][0]["only_if"]) == ("may-fail", ["archive-member"])
+    expected = ("fails", []) if "link" in command else ("may-fail", ["archive-member"])
+    assert (ours["verdict"], ours["conflicts"][0]["only_if"], links) == (*expected, False)
+    Path("junk.o").write_text("junk")
+    assert both(f"{command} main.o junk.o libf.a")[0]["status"] == 2
+
+
+@pytest.mark.parametrize("name", ["f", "a_name_in_the_string_table"])
+def test_lld_link_pulls_in_native_members(name):
+    pragma = '#pragma detect_mismatch("RuntimeLibrary", "%s")\n'
+    clang("main.obj", f"{WINDOWS} -Df={name}", pragma % "MT_StaticRelease" + MAIN)
+    clang("f.obj", f"{WINDOWS} -Df={name}", pragma % "MD_DynamicRelease" + F)
+    clang("unused.obj", WINDOWS, pragma % "MTd_StaticDebug" + UNUSED)
+    run("llvm-ar-22 rc odd.lib f.obj unused.obj")
+    run(f"lld-link-22 /dll /noentry /nodefaultlib /export:{name} f.obj /out:dll.dll")
+    command = "lld-link-22 /entry:main /subsystem:console /nodefaultlib /out:app main.obj"
+    ours, links = both(f"{command} odd.lib")
+    assert (ours["verdict"], ours["members"][0]["input"], links) == (
+        "fails",
+        "odd.lib(f.obj)",
+        False,
+    )
+    ours, links = both(f"{command} dll.lib odd.lib")
+    assert (ours["verdict"], links) == ("links", True)
 
 
 @pytest.mark.parametrize(

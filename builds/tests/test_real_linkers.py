@@ -166,6 +166,17 @@ def test_bitcode_that_is_newer_than_the_linker(linker, compiler, is_pulled_in):
     assert f"(they link in {compiler}" in said("f.o")
 
 
+def test_bitcode_that_is_newer_than_the_embedded_llvm():
+    pair("-flto", "-flto -g")
+    newer = [llvm.other("iree-lld"), "-flavor", "gnu", "-shared"]
+    subprocess.run([*newer, "--lto-emit-llvm", "f.o", "-o", "new.o"], check=True)
+    ours, links = both("ld.lld-22 -shared main.o new.o")
+    assert (ours["verdict"], errors(ours), links) == ("fails", ["link.bitcode-version"], False)
+    ours = explained("--", *newer, "main.o", "new.o")
+    assert (ours["verdict"], ours["linker"]["release"] > 22) == ("links", True)
+    assert "cannot read this code from LLVM2" in invoke("verify", "new.o").stderr
+
+
 def test_opaque_pointers_after_typed_ones():
     clang("typed.o", "-flto -Xclang -no-opaque-pointers", "int *p;", 15)
     clang("opaque.o", "-flto", "int *q;", 15)

@@ -41,7 +41,7 @@ class _Judged(NamedTuple):
 
 
 def explain_link(call: LinkerCall, folder: Path, question: Question) -> Explanation:
-    """`call.linker` has a release. Without a program, its arguments are what the user listed."""
+    """If the linker has no program, its arguments are just what the user listed."""
     linker, release = call.linker, call.linker.release or question.dialect.release
     dialect = replace(question.dialect, release=min(max(release, RELEASES[0]), RELEASES[-1]))
     question = question._replace(dialect=dialect)
@@ -57,7 +57,7 @@ def explain_link(call: LinkerCall, folder: Path, question: Question) -> Explanat
         linked, reasons, seen = gathered.resolution
         judged = _judge(linked, line, linker, question, library)
         findings = [*_of_files(gathered, line, linker, release), *judged.findings]
-        is_blind = any(not each.symbols.is_complete for each in linked) or bool(line.unmodelled)
+        is_blind = any(not each.symbols.is_complete for each in seen) or bool(line.unmodelled)
         if is_blind and len(linked) < len(seen):
             everything = _judge(seen, line, linker, question._replace(deep=False), library)
             findings += _if_pulled_in(everything.findings, findings)
@@ -81,7 +81,7 @@ def explain_link(call: LinkerCall, folder: Path, question: Question) -> Explanat
         merged=[each.name for each in judged.plan.merged],
         thin=[each.name for each in judged.plan.thin],
         unseen=unseen,
-        assumptions=list(_assumptions(linker, line, linked, release)),
+        assumptions=list(_assumptions(linker, line, seen, release)),
     )
     findings = by_severity(_with_reasons(each, reasons) for each in findings)
     return Explanation(
@@ -212,7 +212,7 @@ def _unseen(call: LinkerCall, line: Line, skipped: Sequence[Skipped]) -> Iterato
 
 
 def _assumptions(
-    linker: Linker, line: Line, linked: Sequence[LinkFile], release: int
+    linker: Linker, line: Line, files: Sequence[LinkFile], release: int
 ) -> Iterator[str]:
     if not linker.program:
         yield "no start files or system libraries are linked, and something calls main"
@@ -220,12 +220,12 @@ def _assumptions(
         yield f"lld {release} treats flags as the nearest release that iroracle knows does"
     if linker.flavor != "ld.lld":
         yield f"{linker.flavor} picks archive members as ld.lld does"
-        yield "libraries that the objects themselves ask for, and frameworks, hold no bitcode"
+        yield "frameworks, universal files and the libraries that objects ask for hold no bitcode"
         if line.unmodelled:
             yield f"these options can only pull in more members: {' '.join(line.unmodelled)}"
     if unread := [
-        each.name for each in linked if not each.symbols.is_complete and each.kind != "damaged"
+        each.name for each in files if not each.symbols.is_complete and each.kind != "damaged"
     ]:
         yield f"the symbols of {listed(unread)} were not all read, so any member may be pulled in"
-    if triples := [each.triple for each in linked if each.triple and not each.machine]:
+    if triples := [each.triple for each in files if each.triple and not each.machine]:
         yield f"the machine and ABI of {listed(triples)} fit the link"

@@ -7,12 +7,11 @@ from iroracle.flags.bitcode import producer_release
 from iroracle_builds.explaining.findings import Finding, Row, minority_first
 from iroracle_builds.explaining.remedies import listed
 from iroracle_builds.linking.files import LinkFile
-from iroracle_builds.linking.other_lines import coff_option
+from iroracle_builds.linking.other_lines import directives_in
 from iroracle_builds.linking.versions import Obstacle
-from iroracle_builds.reading.words import split
 
 _COMMAND_LINE = "the command line"
-_RUNTIME_OPTIONS = {"MT_Static": "/MT", "MD_Dynamic": "/MD"}
+_RUNTIMES = ("MT_StaticRelease", "MTd_StaticDebug", "MD_DynamicRelease", "MDd_DynamicDebug")
 
 
 def refusal(rule: str, message: str, groups: Mapping[str, Iterable[str]], fix: str) -> Finding:
@@ -110,21 +109,16 @@ def mismatched_directives(linked: Sequence[LinkFile], given: Sequence[str]) -> I
     by_key: dict[str, dict[str, list[str]]] = {}
     stated = [(_COMMAND_LINE, each) for each in given]
     for file in linked:
-        text = file.symbols.directives
-        options = map(coff_option, split(text, is_windows=True)) if text.count('"') % 2 == 0 else ()
-        stated += [(file.name, each[1]) for each in options if each and each[0] == "failifmismatch"]
+        options = directives_in(file.symbols.directives)
+        stated += [(file.name, value) for name, value in options if name == "failifmismatch"]
     for name, pair in stated:
         key, _, value = pair.partition("=")
         by_key.setdefault(key, {}).setdefault(value, []).append(name)
     for key, by_value in by_key.items():
         if len(by_value) > 1:
             usual, odd = odd_ones(by_value)
-            runtime = _RUNTIME_OPTIONS.get(usual.removesuffix("Release").removesuffix("Debug"))
-            how = (
-                f"with {runtime}{'d' * usual.endswith('Debug')}"
-                if runtime
-                else f"so that {key} is {usual}"
-            )
+            is_runtime = usual in _RUNTIMES
+            how = f"with /{usual.partition('_')[0]}" if is_runtime else f"so that {key} is {usual}"
             message = "/failifmismatch finds different values"
             found = refusal("failifmismatch", message, by_value, f"Rebuild {listed(odd)} {how}.")
             yield replace(found, key=key, notes=("Set by #pragma detect_mismatch.",))

@@ -1,5 +1,6 @@
 """Reads each file of a link just far enough to resolve its symbols."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import Literal
@@ -8,17 +9,20 @@ from iroracle.flags.bitcode import producer_release
 from iroracle_builds.linking import machines
 from iroracle_builds.linking.driver import Flavor
 from iroracle_builds.linking.line import Line
+from iroracle_builds.linking.other_lines import directives_in
 from iroracle_builds.linking.versions import Obstacle, obstacle
-from iroracle_builds.reading import elf
+from iroracle_builds.reading import coff, elf
 from iroracle_builds.reading.bitcode.modules import BITCODE, split
 from iroracle_builds.reading.bitcode.symbol_table import triple_and_symbols
 from iroracle_builds.reading.errors import Damaged
 from iroracle_builds.reading.library import EMBEDDED_RELEASE, Library
 from iroracle_builds.reading.origin import Skipped, damaged_bitcode, too_new, unreadable
 from iroracle_builds.reading.symbols import Symbols
-from iroracle_grammar.strings import from_bytes
+from iroracle_builds.reading.unpack import is_known
+from iroracle_grammar.strings import from_bytes, to_bytes
 
 _FAT_SECTION, _DIRECTIVES = ".llvm.lto", ".drectve"
+_MACHO_LIBRARY = re.compile(rb"---|\{|[\xce\xcf]\xfa\xed\xfe.{8}\x06", re.DOTALL)
 _BATCH_BYTES = 4 << 20
 _FIRST_WITH_OPAQUE_POINTERS = 15
 
@@ -62,6 +66,13 @@ class FileReader:
             self._waiting_bytes += len(data)
             if self._waiting_bytes > _BATCH_BYTES:
                 self.finish()
+        elif data.startswith(coff.IMPORT):
+            file.symbols = coff.symbols_of_import(data)
+        elif _MACHO_LIBRARY.match(data):
+            file.kind, file.symbols = "shared", Symbols({}, {})
+        elif file.name.endswith((".o", ".obj")) and not is_known(data):
+            file.kind = "damaged"
+            self.unread.append(Skipped(file.name, "neither an object nor bitcode", is_fault=True))
         return file
 
     def finish(self) -> None:
@@ -80,7 +91,7 @@ class FileReader:
     def _native(self, file: LinkFile, data: bytes, sections: dict[bytes, bytes]) -> None:
         if not data.startswith(elf.MAGIC):
             directives = from_bytes(sections.get(_DIRECTIVES.encode(), b"")).strip("\0\ufeff")
-            file.symbols = file.symbols._replace(directives=directives)
+            file.symbols = self._finished(coff.symbols_of(data)._replace(directives=directives))
             file.machine = machines.of_coff(data)
             return
         header = elf.Header.read(data)
@@ -88,7 +99,7 @@ class FileReader:
             self._bitcode(file, bitcode, lambda: bitcode)
         elif header.type in (elf.RELOCATABLE, elf.SHARED):
             file.kind = "shared" if header.type == elf.SHARED else "native"
-            file.symbols = self._interned(elf.symbols_of(header, sections))
+            file.symbols = self._finished(elf.symbols_of(header, sections))
             file.machine, file.elf_flags = machines.of_elf(header), header.flags
         else:
             raise Damaged("a program, and not an object or a shared library")
@@ -109,12 +120,15 @@ class FileReader:
             else:
                 self.faults.append(damaged_bitcode(file.name, str(error)))
             return
-        file.kind, file.symbols, file.load = "bitcode", self._interned(symbols), load
+        file.kind, file.symbols, file.load = "bitcode", self._finished(symbols), load
         file.machine = machines.of_triple(file.triple)
 
-    def _interned(self, symbols: Symbols) -> Symbols:
-        """C++ repeats the same long names in every object."""
+    def _finished(self, symbols: Symbols) -> Symbols:
+        """With what its directives ask for. C++ repeats the same long names in every object."""
         intern = self._names.setdefault
+        for name, value in directives_in(symbols.directives):
+            if name == "include":
+                symbols.undefined[to_bytes(value)] = 0
         return symbols._replace(
             defined={intern(name, name): traits for name, traits in symbols.defined.items()},
             undefined={intern(name, name): traits for name, traits in symbols.undefined.items()},

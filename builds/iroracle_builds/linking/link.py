@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
+from iroracle.flags.bitcode import producer_release
 from iroracle_builds.linking.driver import Flavor
 from iroracle_builds.linking.files import FileReader, LinkFile
 from iroracle_builds.linking.gnu_line import read_gnu_line
@@ -12,8 +13,10 @@ from iroracle_builds.linking.line import Line, Request
 from iroracle_builds.linking.other_lines import read_coff_line, read_macho_line
 from iroracle_builds.linking.resolution import Resolution, resolve
 from iroracle_builds.linking.search import Search
+from iroracle_builds.linking.versions import Obstacle
 from iroracle_builds.reading.arguments import File, expand
-from iroracle_builds.reading.library import Library
+from iroracle_builds.reading.bitcode.modules import split
+from iroracle_builds.reading.library import EMBEDDED_RELEASE, Library
 from iroracle_builds.reading.origin import Skipped
 
 _LINKABLE_SUFFIXES = (".o", ".obj", ".bc", ".a", ".lib", ".rlib")
@@ -49,6 +52,19 @@ def gather(line: Line, flavor: Flavor, release: int, folder: Path, library: Libr
     reader = FileReader(line, flavor, release, library)
     search = Search(line, flavor, folder, reader)
     resolution = resolve(search.entries(line.requests), line, release, search.dependent_library)
+    if release <= EMBEDDED_RELEASE:
+        _try_reading(resolution.linked, library)
     return Gathered(
         resolution, list(dict.fromkeys(search.skipped)), reader.unread, search.static_shared
     )
+
+
+def _try_reading(linked: list[LinkFile], library: Library) -> None:
+    """What is too new for the embedded LLVM is too new for a linker that is no later."""
+    for file in linked:
+        is_later = (producer_release(file.producer) or 0) > EMBEDDED_RELEASE
+        if not (is_later and file.load and file.obstacle == Obstacle(None)):
+            continue
+        if library.refusals([next(split(file.load())).alone()])[0]:
+            file.obstacle = Obstacle(f"it has a record that LLVM {EMBEDDED_RELEASE} refuses")
+            return

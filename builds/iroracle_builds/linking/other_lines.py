@@ -8,7 +8,7 @@ from pathlib import Path
 from iroracle import InputError
 from iroracle_builds.linking.line import Line, Request
 from iroracle_builds.linking.options import names
-from iroracle_builds.reading.words import text_of_file
+from iroracle_builds.reading.words import split, text_of_file
 
 _COFF_OPTION = re.compile(r"[-/]([\w-]+)(?::(.*))?", re.DOTALL)
 _COFF_ENTRIES = ("main", "wmain", "WinMain", "wWinMain", "DllMain")
@@ -23,15 +23,21 @@ _COFF_UNMODELLED = (
 )
 
 
-def coff_option(word: str) -> tuple[str, str] | None:
+def _coff_option(word: str) -> tuple[str, str] | None:
     """Its name in lower case, and its value. A path such as /lib/a.lib is no option."""
     found = _COFF_OPTION.fullmatch(word)
     return (found[1].lower(), found[2] or "") if found else None
 
 
+def directives_in(text: str) -> list[tuple[str, str]]:
+    """The options that an object carries."""
+    words = split(text, is_windows=True) if text.count('"') % 2 == 0 else []
+    return list(filter(None, map(_coff_option, words)))
+
+
 def read_coff_line(words: Sequence[str]) -> Line:
     line, is_lazy = Line(), False
-    options = [coff_option(word) or ("", word) for word in words]
+    options = [_coff_option(word) or ("", word) for word in words]
     wholly = {_slashed(value) for name, value in options if name == "wholearchive"}
     for word, (name, value) in zip(words, options, strict=True):
         if name in ("", "wholearchive") and value:

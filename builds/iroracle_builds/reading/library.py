@@ -23,6 +23,7 @@ class Library:
     def close(self) -> None:
         if self._worker:
             self._worker.close()
+            self._worker = None
 
     def sections(
         self, objects: Sequence[bytes], prefixes: tuple[str, ...]

@@ -111,7 +111,7 @@ def _open(blob: Blob, path: str) -> Iterator[Item]:
             head = file.read(_HEAD_BYTES)
             if head.startswith(ARCHIVES) and file.seekable():
                 yield from _in_archive(blob, file, Path(path).parent)
-            elif blob.was_named or _is_known(head):
+            elif blob.was_named or is_known(head):
                 yield blob._replace(data=read_limited(file, head))
             else:
                 yield _leftover(blob._replace(data=head))
@@ -135,7 +135,7 @@ def is_text_ir(head: bytes) -> bool:
     return bool(_TEXT_IR.match(head))
 
 
-def _is_known(head: bytes) -> bool:
+def is_known(head: bytes) -> bool:
     is_binary = head.startswith((*BITCODE, *ARCHIVES)) or _OBJECT.match(head)
     return bool(is_binary or bundles.reader_for(head) or is_text_ir(head))
 
@@ -160,7 +160,7 @@ def _in_blob(blob: Blob, library: Library) -> Iterator[Item]:
         elif found := bundles.bundles_in(blob.data):
             yield from unpack_blobs(_parts(blob, found), library)
         else:
-            yield blob if blob.was_named or _is_known(blob.data) else _leftover(blob)
+            yield blob if blob.was_named or is_known(blob.data) else _leftover(blob)
     except Damaged as error:
         yield unreadable(blob.origin.name, error)
 
