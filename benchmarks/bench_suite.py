@@ -1,4 +1,4 @@
-"""The flags suite against starting llvm-link once a case, one after another."""
+"""The flags suite against starting llvm-link once a case, one after another; and through lld."""
 
 import subprocess
 from pathlib import Path
@@ -22,3 +22,6 @@ def measure(scratch: Path) -> None:
         subprocess.run(words, check=True, stdout=subprocess.DEVNULL)
     theirs = perf_counter() - started
     show(f"{len(cases)} cases", f"{ours:.1f} s against {theirs:.1f} s: {ours / theirs:.2f}x")
+
+    lld = seconds([*IRORACLE, "conformance", *options, "--route", "lld"], repeats=1)
+    show("through lld", f"{lld:.1f} s against {ours:.1f} s through llvm-link: {lld / ours:.2f}x")
