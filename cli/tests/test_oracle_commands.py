@@ -88,7 +88,8 @@ def test_a_huge_file_is_refused_unread():
 def test_rules():
     listed = as_json("rules")
     assert {each["id"] for each in listed["rules"]} == set(RULES)
-    assert {each["id"] for each in listed["deviations"]} == set(DEVIATIONS)
+    ids = [id for each in listed["deviations"] for id in (each["id"], *each["aliases"])]
+    assert sorted(ids) == sorted(DEVIATIONS)
     old = iroracle("rules", "flags.merge", "--llvm", 14).stdout
     assert "rule flags.merge.max (" in old
     assert "rule flags.merge.min (" not in old

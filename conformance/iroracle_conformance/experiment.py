@@ -13,7 +13,7 @@ from iroracle.prediction import F, Prediction
 from iroracle.rule import AnyDeviation
 from iroracle.run import Report
 from iroracle_conformance.case import Case, Expectation
-from iroracle_conformance.lit.script import Script
+from iroracle_conformance.lit.script import Script, command_of, files_of
 from iroracle_conformance.observation import Observation, S
 from iroracle_toolchains.bench import Bench, Steps
 from iroracle_toolchains.toolchain import Invocation
@@ -170,6 +170,11 @@ class Experiment(ABC, Generic[F, S]):
         replays = list(map(bench.replay, actual.invocations))
         files = dict(file for given, _ in replays for file in given)
         return list(map(Source._make, files.items())), [command for _, command in replays]
+
+    def replay_unrun(self, case: Case, expected: Prediction[F]) -> tuple[list[Source], list[str]]:
+        """The same where nothing has run, with LLVM's programs by their plain names."""
+        invocation = self.invocation(case, expected)
+        return files_of(invocation), [command_of(invocation)]
 
     @abstractmethod
     def script(self, case: Case, expected: Prediction[F]) -> Script | str:

@@ -4,9 +4,10 @@ from typing import Any
 
 from iroracle.catalogue import RULES
 from iroracle.prediction import Prediction
+from iroracle.run import Report
 from iroracle_conformance.areas import experiment_for
 from iroracle_conformance.case import Case
-from iroracle_conformance.experiment import ABSENT
+from iroracle_conformance.experiment import ABSENT, Experiment
 from iroracle_conformance.judge import Judgement, Trial, judge
 from iroracle_conformance.messages import first_error
 from iroracle_conformance.pasting import in_new_folder
@@ -32,13 +33,10 @@ def run_case(case: Case, subject: Subject) -> CaseRecord:
         "deviations": [],
         "inputs": [{"name": name, "text": text} for name, text in case.inputs],
     }
-    plan, experiment, bench = planned(case, subject), experiment_for(case), subject.bench
-    if isinstance(plan, str):
-        record["reason"] = plan
+    trial = trial_on(case, subject)
+    if isinstance(trial, str):
+        record["reason"] = trial
         return record
-    asked, built = plan
-    actual = bench.alone(experiment.observe(asked, built, bench))
-    trial = Trial(asked, experiment, bench, built, actual)
     dialect = assumed_dialect(case, subject.dialect)
     judgement = with_culprit(
         trial, trial.bench.alone(judge(trial, oracle_disagrees(case, dialect)))
@@ -62,6 +60,16 @@ def planned(case: Case, subject: Subject) -> tuple[Case, Prediction[Any]] | str:
     """Text says why the toolchain cannot be asked."""
     proposal = absent_proposal(case, subject.dialect)
     return ABSENT.format(proposal) if proposal else experiment_for(case).plan(case, subject.bench)
+
+
+def trial_on(case: Case, subject: Subject) -> Trial[Any, Any] | str:
+    """Runs the case, if the toolchain can be asked."""
+    plan, experiment, bench = planned(case, subject), experiment_for(case), subject.bench
+    if isinstance(plan, str):
+        return plan
+    asked, built = plan
+    actual = bench.alone(experiment.observe(asked, built, bench))
+    return Trial(asked, experiment, bench, built, actual)
 
 
 def with_culprit(trial: Trial[Any, Any], judgement: Judgement) -> Judgement:
@@ -96,12 +104,17 @@ def _rewordings(trial: Trial[Any, Any], expected: Prediction[Any]) -> list[str]:
 
 
 def predicted_behavior(trial: Trial[Any, Any], expected: Prediction[Any]) -> Behavior:
-    due = trial.experiment.due(expected, trial.bench)
+    return behavior_of(trial.experiment, expected, trial.experiment.due(expected, trial.bench))
+
+
+def behavior_of(
+    experiment: Experiment[Any, Any], expected: Prediction[Any], due: list[Report]
+) -> Behavior:
     lines = [f"{each.rule.severity}: {each.complaint.message}" for each in due]
     lines += [f"undefined: {remark.why}" for remark in expected.run.undefined]
     return {
         "outcome": "undefined" if expected.ending == "erratic" else expected.ending,
-        "ir": trial.experiment.expected_text(expected) if expected.ending == "ok" else "",
+        "ir": experiment.expected_text(expected) if expected.ending == "ok" else "",
         "stderr": "\n".join(lines),
     }
 

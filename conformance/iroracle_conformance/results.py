@@ -104,6 +104,10 @@ def describe_deviation(deviation: AnyDeviation) -> dict[str, Any]:
         "rules": [rule.id for rule in deviation.rules],
         "releases": describe(deviation.releases),
         "proposal": deviation.proposal,
+        "front_end": None,
+        "upstream": None,
+        "symptom_of": None,
+        **deviation.triage,
         "reproducer": {
             "command": deviation.reproducer.command,
             "inputs": list(deviation.reproducer.inputs),

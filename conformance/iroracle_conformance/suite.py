@@ -1,7 +1,7 @@
 """Gathers the cases, and runs them on every core."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fnmatch import fnmatchcase
@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from iroracle.api import Source
 from iroracle.catalogue import DEVIATIONS
 from iroracle.dialect import Dialect
+from iroracle.rule import AnyDeviation
 from iroracle_conformance import results
 from iroracle_conformance.areas import areas, experiment_for
 from iroracle_conformance.case import Case, numbered
@@ -42,20 +43,19 @@ def all_cases(folders: Sequence[Path] = ()) -> list[Case]:
         experiment_for(case).answer(replace(case, inputs=inputs), Dialect())
         experiment_for(case).predict(replace(case, inputs=inputs), Dialect())
     generated = [case for area in areas().values() for case in area.generate()]
-    return [*own, *documented_cases(), *_reproducers(), *generated]
+    return [*own, *documented_cases(), *map(reproducer_of, DEVIATIONS.values()), *generated]
 
 
-def _reproducers() -> Iterator[Case]:
-    for deviation in DEVIATIONS.values():
-        rule = deviation.rules[0]
-        yield Case(
-            id=f"{rule.area}/deviation/{deviation.id}",
-            title=deviation.summary,
-            source=rule.source,
-            rules=(rule.id,),
-            command=deviation.reproducer.command,
-            inputs=numbered(deviation.reproducer.inputs),
-        )
+def reproducer_of(deviation: AnyDeviation) -> Case:
+    rule = deviation.rules[0]
+    return Case(
+        id=f"{rule.area}/deviation/{deviation.id}",
+        title=deviation.summary,
+        source=rule.source,
+        rules=(rule.id,),
+        command=deviation.reproducer.command,
+        inputs=numbered(deviation.reproducer.inputs),
+    )
 
 
 def select(

@@ -111,8 +111,8 @@ class Dispatch(dict[AnyPoint, tuple[Step, ...]]):
             d for d in DEVIATIONS.values() if declared in d.rules and d.applies_to(self._dialect)
         ]
         own.sort(key=lambda each: _order(each, declared.origin.area))
-        amendments = tuple(each for each in own if each.kind == "deviation")
-        lacking = next((each for each in own if each.kind == "unimplemented"), None)
+        amendments = tuple(each for each in own if each.form == "deviation")
+        lacking = next((each for each in own if each.form == "unimplemented"), None)
         return Step(declared, not lacking, amendments, lacking)
 
 

@@ -15,10 +15,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
-from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, NamedTuple, TypeVar
+from typing import TYPE_CHECKING, Any, Concatenate, Generic, Literal, NamedTuple, TypeVar, Unpack
 
 from iroracle.dialect import RELEASES, Dialect
 from iroracle.point import P, Point, T
+from iroracle.triage import KINDS, Context, Triage
 from iroracle_grammar.values import Metadata
 
 if TYPE_CHECKING:
@@ -134,11 +135,17 @@ class Deviation(Generic[P, T_co]):
     rules: tuple[Rule[..., object], ...]
     releases: range
     reproducer: Reproducer
-    kind: Literal["deviation", "unimplemented", "quirk", "hazard"]
+    triage: Triage
+    form: Literal["deviation", "unimplemented", "quirk", "hazard"]
+    """How it was declared."""
     function: Callable[P, T_co]
     on: tuple[AnyPoint, ...]
     """Empty unless it is a quirk or a hazard. The others apply wherever their rules do."""
     origin: Origin
+
+    def __post_init__(self) -> None:
+        if self.triage.get("kind") not in KINDS:
+            raise ValueError(f"{self.id} needs a kind: one of {', '.join(KINDS)}")
 
     @property
     def proposal(self) -> str | None:
@@ -147,7 +154,7 @@ class Deviation(Generic[P, T_co]):
     @property
     def is_hazard(self) -> bool:
         """It is harm that a pass does and that no document forbids."""
-        return self.kind == "hazard"
+        return self.form == "hazard"
 
     def applies_to(self, dialect: Dialect) -> bool:
         if dialect.strict or self.id in dialect.fixed or dialect.release not in self.releases:
@@ -215,35 +222,43 @@ def deviation(
     of: AnyRule | tuple[AnyRule, ...],
     releases: range = RELEASES,
     reproducer: Reproducer,
+    **triage: Unpack[Triage],
 ) -> Callable[[Callable[..., Any]], AnyDeviation]:
     """The function takes the rule's answer and then the rule's arguments."""
-    return _declaring("deviation", id, of, (), releases, reproducer)
+    return _declaring("deviation", id, of, (), releases, reproducer, triage)
 
 
-@dataclass(frozen=True)
-class _AtPoint:
+def quirk(
+    id: str,
+    *,
+    of: AnyRule | tuple[AnyRule, ...],
+    on: Point[P, T] | tuple[Point[P, T], ...],
+    releases: range = RELEASES,
+    reproducer: Reproducer,
+    **triage: Unpack[Triage],
+) -> Callable[[Callable[P, T | None]], AnyDeviation]:
     """The function takes the point's arguments. A false answer means that nothing happens."""
-
-    kind: Literal["quirk", "hazard"]
-
-    def __call__(
-        self,
-        id: str,
-        *,
-        of: AnyRule | tuple[AnyRule, ...],
-        on: Point[P, T] | tuple[Point[P, T], ...],
-        releases: range = RELEASES,
-        reproducer: Reproducer,
-    ) -> Callable[[Callable[P, T | None]], AnyDeviation]:
-        return _declaring(self.kind, id, of, _tuple(on), releases, reproducer)
+    return _declaring("quirk", id, of, _tuple(on), releases, reproducer, triage)
 
 
-quirk = _AtPoint("quirk")
-hazard = _AtPoint("hazard")
+def hazard(
+    id: str,
+    *,
+    of: AnyRule | tuple[AnyRule, ...],
+    on: Point[P, T] | tuple[Point[P, T], ...],
+    releases: range = RELEASES,
+    reproducer: Reproducer,
+    **context: Unpack[Context],
+) -> Callable[[Callable[P, T | None]], AnyDeviation]:
+    """The function is like a quirk's. The kind is always `by-design`."""
+    triage: Triage = {"kind": "by-design", **context}
+    return _declaring("hazard", id, of, _tuple(on), releases, reproducer, triage)
 
 
-def unimplemented(id: str, summary: str, *, of: AnyRule, reproducer: Reproducer) -> None:
-    stated = (id, summary, (of,), of.releases, reproducer)
+def unimplemented(
+    id: str, summary: str, *, of: AnyRule, reproducer: Reproducer, **triage: Unpack[Triage]
+) -> None:
+    stated = (id, summary, (of,), of.releases, reproducer, triage)
     _listed(DEVIATIONS, Deviation(*stated, "unimplemented", lambda *_: None, (), of.origin))
 
 
@@ -260,16 +275,17 @@ def driver(
 
 
 def _declaring(
-    kind: Literal["deviation", "quirk", "hazard"],
+    form: Literal["deviation", "quirk", "hazard"],
     id: str,
     of: AnyRule | tuple[AnyRule, ...],
     on: tuple[AnyPoint, ...],
     releases: range,
     reproducer: Reproducer,
+    triage: Triage,
 ) -> Callable[[Callable[..., Any]], AnyDeviation]:
     def declare(function: Callable[..., Any]) -> AnyDeviation:
-        stated = (id, _summary(function), _tuple(of), releases, reproducer)
-        return _listed(DEVIATIONS, Deviation(*stated, kind, function, on, _origin(function)))
+        stated = (id, _summary(function), _tuple(of), releases, reproducer, triage)
+        return _listed(DEVIATIONS, Deviation(*stated, form, function, on, _origin(function)))
 
     return declare
 

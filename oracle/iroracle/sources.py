@@ -14,6 +14,10 @@ def review(name: str) -> str:
     return f"https://reviews.llvm.org/{name}"
 
 
+def issue(number: int) -> str:
+    return f"https://github.com/llvm/llvm-project/issues/{number}"
+
+
 def pull_request(number: int) -> str:
     return f"https://github.com/llvm/llvm-project/pull/{number}"
 

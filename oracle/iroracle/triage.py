@@ -1,6 +1,6 @@
 """How much a deviation matters: its kind, who can meet it, and what upstream knows of it."""
 
-from typing import Literal, NotRequired, TypedDict
+from typing import Literal, TypedDict
 
 Kind = Literal[
     "wrong-code",
@@ -25,11 +25,14 @@ SERIOUS: tuple[Kind, ...] = ("wrong-code", "wrong-result", "crash")
 """Whoever adds one of these searches LLVM's tracker for it."""
 
 
-class Triage(TypedDict):
-    kind: Kind
-    front_end: NotRequired[str]
+class Context(TypedDict, total=False):
+    front_end: str
     """What makes such input from ordinary source. Without it, no front end is known to."""
-    upstream: NotRequired[str]
+    upstream: str
     """The address of the issue or the fix."""
-    symptom_of: NotRequired[str]
+    symptom_of: str
     """The id of a deviation with the same cause. Lists and counts show the two as that one."""
+
+
+class Triage(Context):
+    kind: Kind

@@ -69,7 +69,7 @@ def test_a_new_file_takes_effect_in_the_suite(command, release, verdict):
 
 
 def test_an_id_is_declared_once():
-    with pytest.raises(ValueError, match=r"already declared in iroracle\.flags\.merge_rules"):
+    with pytest.raises(ValueError, match=r"already declared in iroracle\.flags\.extreme_rules"):
         rule("flags.merge.max", on=(), source="")(max)
 
 

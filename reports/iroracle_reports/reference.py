@@ -1,31 +1,50 @@
 """The pages of rules and deviations, from the catalogue: `python -m iroracle_reports.reference`."""
 
+import re
 from collections.abc import Iterable
 from pathlib import Path
-from typing import Any
 
-from iroracle.catalogue import DEVIATIONS, RULES
-from iroracle_conformance.results import describe_deviation, describe_rule
+from iroracle.catalogue import RULES
+from iroracle.triage import KINDS
+from iroracle_conformance.results import describe_rule
+from iroracle_reports.defects import Entry, count_kinds, known_defects, who_meets, without_upstream
 from iroracle_reports.rendering import render
 
+_COUNTS = re.compile(r"(?<=<!-- Generated counts -->\n).*?(?=<!-- End of counts -->)", re.DOTALL)
 
-def reference_pages() -> dict[str, str]:
-    """By their names under docs/."""
-    rules = _by_area((each.area, describe_rule(each)) for each in RULES.values())
-    deviations = _by_area((d.rules[0].area, describe_deviation(d)) for d in DEVIATIONS.values())
+
+def reference_pages(root: Path) -> dict[Path, str]:
+    """What each generated file of the repository should hold."""
+    defects = known_defects()
+    counts = count_kinds(defects)
+    rules = [describe_rule(RULES[id]) for id in sorted(RULES)]
+    deviations = render(
+        "deviations.md",
+        areas=_by_area((each["rules"][0], each) for each in defects),
+        defects=defects,
+        rules=RULES,
+        kinds=KINDS,
+        counts=counts,
+        who_meets=who_meets,
+        without_upstream=without_upstream,
+    )
+    table = render("counts.md", kinds=KINDS, counts=counts, defects=defects)
+    readme = (root / "README.md").read_text("utf-8")
     return {
-        "rules.md": render("rules.md", areas=rules),
-        "deviations.md": render("deviations.md", areas=deviations, rules=RULES),
+        root / "docs/rules.md": render("rules.md", areas=_by_area((r["id"], r) for r in rules)),
+        root / "docs/deviations.md": deviations,
+        root / "README.md": _COUNTS.sub(lambda _: table, readme),
     }
 
 
-def _by_area(entries: Iterable[tuple[str, dict[str, Any]]]) -> dict[str, list[dict[str, Any]]]:
-    areas: dict[str, list[dict[str, Any]]] = {}
-    for area, entry in sorted(entries, key=lambda each: (each[0], each[1]["id"])):
-        areas.setdefault(area, []).append(entry)
-    return areas
+def _by_area(entries: Iterable[tuple[str, Entry]]) -> dict[str, list[Entry]]:
+    """Each entry comes with the id of a rule of its area."""
+    areas: dict[str, list[Entry]] = {}
+    for rule, entry in entries:
+        areas.setdefault(RULES[rule].area, []).append(entry)
+    return dict(sorted(areas.items()))
 
 
 if __name__ == "__main__":
-    for name, text in reference_pages().items():
-        Path("docs", name).write_text(text, encoding="utf-8")
+    for path, text in reference_pages(Path()).items():
+        path.write_text(text, encoding="utf-8")

@@ -14,8 +14,8 @@ def first_block(page, language):
 
 
 def test_the_generated_pages_are_up_to_date():
-    for name, text in reference_pages().items():
-        assert (DOCS / name).read_text() == text
+    for path, text in reference_pages(DOCS.parent).items():
+        assert path.read_text() == text, "run: python -m iroracle_reports.reference"
 
 
 def test_each_link_between_pages_leads_somewhere():

@@ -1,58 +1,79 @@
 import difflib
-import textwrap
 from typing import Any
 
 import click
 
 from iroracle.catalogue import DEVIATIONS, RULES
+from iroracle.dialect import describe
+from iroracle.triage import KINDS
 from iroracle_cli import options
 from iroracle_cli.output import Failure, say, say_json
+from iroracle_cli.rules_listing import listing, overview
 from iroracle_conformance.results import describe_deviation, describe_rule
+from iroracle_reports.defects import by_cause
 
 
 @click.command("rules")
 @click.argument("id", required=False)
 @options.llvm("Only those of this release.")
 @options.proposals("With --llvm, this proposal's too.")
+@click.option("--all", "is_whole", is_flag=True, help="List every rule and deviation.")
+@click.option("--bug-report", is_flag=True, help="Print a draft report of the deviation ID.")
 @options.as_json
-def command(id: str | None, llvm: int | None, proposals: tuple[str, ...], as_json: bool) -> None:
-    """List the rules and the known deviations from them.
+def command(
+    id: str | None,
+    llvm: int | None,
+    proposals: tuple[str, ...],
+    is_whole: bool,
+    bug_report: bool,
+    as_json: bool,
+) -> None:
+    """Show the rules, and the known deviations from them.
 
-    ID is a rule, a deviation, or the start of some rules' ids such as flags.merge. It shows their
-    sources and reproducers too.
+    Without ID, this is an overview. ID is a rule, a deviation, a kind of deviation such as
+    wrong-code, or the start of some rules' ids such as flags.merge.
+
+    --bug-report runs the deviation's reproducer on an installed release that has it, and prints
+    Markdown for LLVM's tracker. It sends nothing.
     """
 
     def applies(each: Any) -> bool:
         return llvm is None or (llvm in each.releases and each.proposal in (None, *proposals))
 
-    named = [r for r in RULES.values() if id in (None, r.id) or r.id.startswith(f"{id}.")]
-    related = [d for d in DEVIATIONS.values() if id == d.id or set(d.rules) & set(named)]
-    if not named and not related:
-        close = difflib.get_close_matches(id or "", [*RULES, *DEVIATIONS], n=1)
+    def is_named(defect: dict[str, Any]) -> bool:
+        names = (defect["id"], defect["kind"], *defect["aliases"])
+        return id in names or not named.isdisjoint(defect["rules"])
+
+    named = {each for each in RULES if id in (None, each) or each.startswith(f"{id}.")}
+    if not (named or id in DEVIATIONS or id in KINDS):
+        close = difflib.get_close_matches(id or "", [*RULES, *DEVIATIONS, *KINDS], n=1)
         raise Failure(
             f"no rule or deviation '{id}'" + "".join(f"; did you mean {c}?" for c in close)
         )
-    rules = [describe_rule(each) for each in sorted(filter(applies, named), key=lambda r: r.id)]
-    deviations = [describe_deviation(each) for each in filter(applies, related)]
-    if as_json:
-        say_json({"rules": rules, "deviations": deviations})
+    if bug_report:
+        _report_bug(id, llvm, as_json)
         return
-    for rule in rules:
-        _show("rule", rule, [f"source: {rule['source']}"] if id else [])
-    for deviation in deviations:
-        details = [
-            f"breaks: {', '.join(deviation['rules'])}",
-            *_reproducer(deviation["reproducer"]),
-        ]
-        _show("deviation", deviation, details if id else [])
+    rules = [describe_rule(RULES[each]) for each in sorted(named) if applies(RULES[each])]
+    defects = by_cause(map(describe_deviation, filter(applies, DEVIATIONS.values())))
+    defects = list(filter(is_named, defects))
+    if as_json:
+        say_json({"rules": rules, "deviations": defects})
+    elif id or is_whole:
+        say(listing(rules, defects, in_detail=bool(id) and id not in KINDS))
+    else:
+        say(overview(rules, defects))
 
 
-def _reproducer(reproducer: dict[str, Any]) -> list[str]:
-    files = [f"; m{n}.ll\n{text.rstrip()}" for n, text in enumerate(reproducer["inputs"])]
-    return [f"to reproduce, {reproducer['command']}:", textwrap.indent("\n".join(files), "  ")]
+def _report_bug(id: str | None, llvm: int | None, as_json: bool) -> None:
+    from iroracle_reports.bug_report import bug_report
 
-
-def _show(kind: str, entry: dict[str, Any], details: list[str]) -> None:
-    scope = f"--with {entry['proposal']}" if entry["proposal"] else f"LLVM {entry['releases']}"
-    text = "\n".join([textwrap.fill(entry["summary"], 96), *details])
-    say(f"{kind} {entry['id']} ({scope})\n{textwrap.indent(text, '    ')}")
+    if id not in DEVIATIONS:
+        raise Failure("--bug-report needs the id of a deviation; `iroracle rules --all` lists them")
+    deviation = DEVIATIONS[id]
+    if llvm and llvm not in deviation.releases:
+        raise Failure(f"LLVM {llvm} does not have {id}; it is in {describe(deviation.releases)}")
+    draft = bug_report(deviation, [llvm] if llvm else deviation.releases)
+    if as_json:
+        say_json({"id": id, "bug_report": draft})
+    else:
+        say(draft.rstrip())

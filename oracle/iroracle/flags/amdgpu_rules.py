@@ -57,6 +57,7 @@ def bounds_mode_is_known(flag: Flag, _module: FlagModule) -> Complaint | None:
     "amdgpu-mode-reads-64-bits",
     of=(bounds_mode_is_known, feature_is_on_or_off),
     releases=since(23),
+    kind="missed-check",
     reproducer=verifying(module(f'7, !"{BOUNDS_KEYS[0]}", i128 {2**64}')),
 )
 def mode_of_low_bits(said: Complaint | None, flag: Flag, _module: FlagModule) -> Complaint | None:

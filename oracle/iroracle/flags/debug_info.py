@@ -44,6 +44,8 @@ def version_is_current(written: FlagModule, version: int, _run: Run) -> Complain
     "require-hides-debug-version",
     of=version_is_current,
     on=require_as_version,
+    kind="wrong-result",
+    symptom_of="require-is-checked-by-its-own-key",
     reproducer=verifying(
         module(
             '1, !"k", i32 1',
@@ -62,10 +64,12 @@ def require_hides_version(require: Flag) -> bool:
     "invalid-flag-aborts-with-debug-info",
     of=version_is_current,
     on=written_with_version,
+    kind="crash-on-invalid",
     reproducer=verifying(module(f'2, !"{KEY}", i32 3', '9, !"k", i32 1')),
 )
 def verifier_aborts(written: FlagModule, version: int, run: Run) -> None:
-    """With version 3 the verifier runs while parsing, before the upgrades, and a fault aborts."""
+    """If `Debug Info Version` is 3, the verifier runs as a module is loaded, before the upgrades.
+    An invalid flag then aborts the tool, where it should give an error."""
     if version == CURRENT and not is_valid(run, written):
         raise Crashes("a module with Debug Info Version 3 is invalid as written")
 
@@ -74,13 +78,15 @@ def verifier_aborts(written: FlagModule, version: int, run: Run) -> None:
     "upgrade-aborts-link-with-debug-info",
     of=version_is_current,
     on=upgraded_with_version,
+    kind="crash-on-invalid",
+    symptom_of="invalid-flag-aborts-with-debug-info",
     reproducer=linking(
         module(f'2, !"{KEY}", i32 3', f"1, {_SECTION}", f'3, !"r", !{{{_SECTION}}}'),
     ),
 )
 def linker_aborts(upgraded: FlagModule, version: int, run: Run) -> None:
-    """With version 3 llvm-link verifies each input again after the upgrades, and aborts if they
-    have broken it."""
+    """If `Debug Info Version` is 3, llvm-link verifies each input again after the upgrades, and
+    aborts if they have broken it."""
     if version == CURRENT and not is_valid(run, upgraded):
         raise Crashes("a module with Debug Info Version 3 is invalid once it is upgraded")
 

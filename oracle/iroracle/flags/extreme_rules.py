@@ -39,10 +39,12 @@ def warning_suits_extreme(warned: Flag, behavior: int) -> Complaint | None:
 @deviation(
     "extreme-with-warning-crashes",
     of=warning_suits_extreme,
+    kind="crash",
     reproducer=linking(module('7, !"k", i32 1'), module('2, !"k", !"s"')),
 )
 def reads_warning_as_integer(said: Complaint | None, warned: Flag, _: int) -> Complaint | None:
-    """Max and Min read the value of a Warning as an integer without looking."""
+    """Max and Min read the value of a Warning as an integer without checking that it is one, and
+    crash if it is not."""
     if isinstance(warned.value, Int):
         return said
     fault = Crashes if warned.value is None else Erratic
@@ -53,10 +55,13 @@ def reads_warning_as_integer(said: Complaint | None, warned: Flag, _: int) -> Co
     "min-takes-negative-warning",
     of=warning_suits_extreme,
     releases=since(MIN_SINCE),
+    kind="missed-check",
+    symptom_of="extreme-with-warning-crashes",
     reproducer=linking(module('8, !"k", i32 1'), module('2, !"k", i32 -1')),
 )
 def ignores_sign(said: Complaint | None, warned: Flag, _: int) -> Complaint | None:
-    """Min reads a negative Warning as unsigned. If it wins, valid inputs give an invalid output."""
+    """Min reads a negative Warning as unsigned, and links it without an error. It can win only
+    against a value of a wider type, and the output is then invalid."""
     return None if isinstance(warned.value, Int) else said
 
 
@@ -90,6 +95,7 @@ def _by_low_bits(pick: Callable[..., Int], answer: Int, first: Int, second: Int)
 @deviation(
     "max-reads-64-bits",
     of=maximum,
+    kind="wrong-result",
     reproducer=linking(module(f'7, !"k", i128 {2**64}'), module('7, !"k", i128 7')),
 )
 def max_of_low_bits(answer: Int, first: Int, second: Int) -> Int:
@@ -101,6 +107,8 @@ def max_of_low_bits(answer: Int, first: Int, second: Int) -> Int:
     "min-reads-64-bits",
     of=minimum,
     releases=since(MIN_SINCE),
+    kind="wrong-result",
+    symptom_of="max-reads-64-bits",
     reproducer=linking(module(f'8, !"k", i128 {2**64}'), module('8, !"k", i128 7')),
 )
 def min_of_low_bits(answer: Int, first: Int, second: Int) -> Int:
@@ -118,6 +126,8 @@ unimplemented(
     "warning-forgets-values",
     "Two Warnings keep only the first value, so a later Max or Min never sees the second.",
     of=outvoted_still_count,
+    kind="documentation",
+    symptom_of="override-comes-too-late",
     reproducer=linking(
         module('2, !"k", i32 4'), module('2, !"k", i32 9'), module('7, !"k", i32 2')
     ),

@@ -179,6 +179,7 @@ def _is_about_layouts(broken: object) -> bool:
     of=alignment_is_power_of_two,
     on=when_broken(_is_about_layouts),
     releases=until(14),
+    kind="crash-on-invalid",
     reproducer=verifying('target datalayout = "i32:24"\n'),
 )
 def aborts(*_: object) -> None:

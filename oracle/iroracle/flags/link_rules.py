@@ -35,6 +35,8 @@ unimplemented(
     "link-skips-input-verification",
     "llvm-link verifies only its output, so a merge can hide a fault in an input.",
     of=input_is_invalid,
+    kind="missed-check",
+    symptom_of="invalid-input-crashes-linker",
     reproducer=linking(module(OTHER), module('7, !"k", i32 1', '7, !"k", i32 2')),
 )
 
@@ -44,6 +46,8 @@ unimplemented(
     of=input_is_invalid,
     on=points.using_invalid_flag,
     releases=since(MIN_SINCE),
+    kind="crash-on-invalid",
+    symptom_of="invalid-input-crashes-linker",
     reproducer=linking(_TARGET_ID, _TARGET_ID),
 )
 def reads_target_id_as_min(flag: Flag) -> None:
@@ -56,10 +60,12 @@ def reads_target_id_as_min(flag: Flag) -> None:
     "invalid-input-crashes-linker",
     of=input_is_invalid,
     on=points.using_invalid_flag,
+    kind="crash-on-invalid",
     reproducer=linking(module('5, !"k", i32 1'), module('5, !"k", i32 2')),
 )
 def trusts_invalid_flag(flag: Flag) -> None:
-    """The linker uses the operands of an unverified flag as if they were of the right kinds."""
+    """llvm-link merges flags before it has verified them, and crashes on one whose operands are of
+    the wrong kinds."""
     if not _is_target_id(flag):
         raise Erratic("the linker uses a flag that the verifier would refuse")
 
@@ -78,6 +84,8 @@ def new_key_is_added(flag: Flag, keys: Collection[str | None]) -> Flag | None:
     "globals-become-null",
     of=new_key_is_added,
     on=points.freeing_input,
+    kind="wrong-result",
+    front_end="`clang -O2 -emit-llvm` with a profile",
     reproducer=linking(module('1, !"k", i32* @v', before="@v = global i32 0")),
 )
 def loses_globals(flags: Sequence[Node], release: int) -> dict[Node, list[Metadata]]:
@@ -112,6 +120,7 @@ def absent_is_zero(value: Int, _absence: Absence) -> Int:
     "min-ignores-flagless-module",
     of=absent_is_zero,
     releases=since(MIN_SINCE),
+    kind="wrong-result",
     reproducer=linking(_MIN, NO_FLAGS),
 )
 def ignores_flagless(zero: Int | None, _value: Int, absence: Absence) -> Int | None:
@@ -123,6 +132,8 @@ def ignores_flagless(zero: Int | None, _value: Int, absence: Absence) -> Int | N
     "require-masks-absent-min",
     of=absent_is_zero,
     releases=since(MIN_SINCE),
+    kind="wrong-result",
+    symptom_of="require-is-checked-by-its-own-key",
     reproducer=linking(_MIN, module('1, !"t", i32 1', '3, !"k", !{!"t", i32 1}')),
 )
 def masked_by_require(zero: Int | None, _value: Int, absence: Absence) -> Int | None:
@@ -134,6 +145,8 @@ def masked_by_require(zero: Int | None, _value: Int, absence: Absence) -> Int | 
     "min-forgets-earlier-absence",
     of=absent_is_zero,
     releases=since(MIN_SINCE),
+    kind="documentation",
+    symptom_of="override-comes-too-late",
     reproducer=linking(module('2, !"k", i32 2'), module(OTHER), _MIN),
 )
 def forgets_absence(zero: Int | None, _value: Int, absence: Absence) -> Int | None:
@@ -150,6 +163,7 @@ def require_is_kept(flag: Flag, keys_of_pair: Collection[str | None]) -> Flag | 
 @deviation(
     "require-dropped-by-pair",
     of=require_is_kept,
+    kind="documentation",
     reproducer=linking(
         module('1, !"k", i32 1', '3, !"r1", !{!"k", i32 1}'),
         module('1, !"k", i32 1', '3, !"r2", !{!"k", i32 1}'),
@@ -177,6 +191,8 @@ def requirement_is_met(key: str, required: Metadata, found: Flag | None) -> Comp
     "require-checked-after-each-module",
     of=requirement_is_met,
     on=points.hastening_requirements,
+    kind="documentation",
+    symptom_of="override-comes-too-late",
     reproducer=linking(
         module('7, !"k", i32 1', '3, !"r", !{!"k", i32 1}'),
         module('7, !"k", i32 2'),
@@ -193,6 +209,7 @@ def checks_after_each_module(modules_to_come: int) -> bool:
     of=requirement_is_met,
     on=points.delaying_absences,
     releases=since(MIN_SINCE),
+    kind="wrong-result",
     reproducer=linking(_MIN, module('3, !"r", !{!"k", i32 0}')),
 )
 def checks_before_lowering(lowered: Sequence[Flag]) -> bool:

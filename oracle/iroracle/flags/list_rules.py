@@ -29,16 +29,28 @@ def append_unique(first: Entries, second: Operands) -> Entries:
 
 
 @deviation(
-    "append-unique-thins-first-list", of=append_unique, releases=until(14), reproducer=_DOUBLED
+    "append-unique-thins-first-list",
+    of=append_unique,
+    releases=until(14),
+    kind="documentation",
+    reproducer=_DOUBLED,
 )
 def thins_first_list(merged: Entries, _first: Entries, _second: Operands) -> Entries:
-    """Duplicates are dropped from the first list too."""
+    """AppendUnique drops duplicates from the first list too, where LangRef drops only those of the
+    second."""
     return Entries(dict.fromkeys(merged)) if merged.repeats else merged
 
 
-@deviation("append-unique-loses-entries", of=append_unique, releases=_IN_PLACE, reproducer=_DOUBLED)
+@deviation(
+    "append-unique-loses-entries",
+    of=append_unique,
+    releases=_IN_PLACE,
+    kind="wrong-result",
+    reproducer=_DOUBLED,
+)
 def skips_entries(merged: Entries, first: Entries, _second: Operands) -> Entries:
-    """Each duplicate within the first list costs one new entry of the second."""
+    """AppendUnique loses entries: for each duplicate within the first list, one new entry of the
+    second list is dropped."""
     return first + merged.added[first.repeats :] if first.repeats else merged
 
 
@@ -47,6 +59,7 @@ def skips_entries(merged: Entries, first: Entries, _second: Operands) -> Entries
     of=append,
     on=points.storing_list,
     releases=_IN_PLACE,
+    kind="wrong-result",
     reproducer=linking(
         module('5, !"k", !9', '1, !"e", !9', after='!9 = distinct !{!"a"}'),
         module('5, !"k", !{!"b"}'),
@@ -62,6 +75,7 @@ def appends_in_place(first: Node | None) -> Literal["in place"] | None:
     of=requirement_is_met,
     on=points.storing_list,
     releases=_IN_PLACE,
+    kind="wrong-result",
     reproducer=linking(_REQUIRED_LIST, _REQUIRED_LIST),
 )
 def makes_list_distinct(_first: Node | None) -> Literal["distinct"]:
@@ -75,6 +89,7 @@ def makes_list_distinct(_first: Node | None) -> Literal["distinct"]:
     of=append,
     on=points.growing_in_place,
     releases=_IN_PLACE,
+    kind="crash",
     reproducer=linking(
         module('5, !"k", !{i32* @v}', before="@v = global i32 0"), module('5, !"k", !{!"b"}')
     ),
@@ -93,13 +108,15 @@ def grows_fixed_list(first: Node, before: Entries, merged: Entries) -> None:
     of=append,
     on=points.keeping_list,
     releases=_IN_PLACE,
+    kind="crash",
     reproducer=linking(
         module('5, !"k", !9', after='!9 = distinct !DIBasicType(name: "int")'),
         module('5, !"k", !{!"b"}'),
     ),
 )
 def appends_to_specialised(first: Node, is_touched: bool) -> bool:
-    """The verifier accepts any node as a list, but the linker can extend only a tuple."""
+    """The verifier accepts a debug-info node as a flag's list, but the linker takes it for a tuple.
+    That crashes if the node is `distinct`; if not, only a build with assertions aborts."""
     if not first.kind:
         return False
     if first.distinct and is_touched:

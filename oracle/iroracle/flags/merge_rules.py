@@ -80,6 +80,7 @@ unimplemented(
     "override-comes-too-late",
     "Modules are merged two at a time, so a conflict ends the link before its Override is reached.",
     of=overridden_later,
+    kind="documentation",
     reproducer=linking(
         module('1, !"k", i32 1'), module('1, !"k", i32 2'), module('4, !"k", i32 3')
     ),
@@ -102,6 +103,8 @@ unimplemented(
     "objc-gc-does-not-merge",
     "The linker treats the garbage collection flag like any other, so 0 with 2 is an error.",
     of=objc_gc,
+    kind="documentation",
+    front_end="`clang -Xclang -fobjc-gc`",
     reproducer=linking(module(f'1, !"{OBJC_GC}", i8 0'), module(f'1, !"{OBJC_GC}", i8 2')),
 )
 
@@ -170,6 +173,7 @@ def _printing_both(complaint: Complaint | None, first: Flag, second: Flag) -> Co
     "null-crashes-error-message",
     of=error,
     releases=since(_ERROR_SHOWS_VALUES_SINCE),
+    kind="crash",
     reproducer=linking(module('1, !"k", i32 1'), module('1, !"k", null')),
 )
 def error_prints_null(
@@ -182,6 +186,7 @@ def error_prints_null(
 @deviation(
     "null-crashes-warning-message",
     of=warning,
+    kind="crash",
     reproducer=linking(module('2, !"k", i32 1'), module('2, !"k", null')),
 )
 def warning_prints_null(
@@ -204,5 +209,7 @@ unimplemented(
     "objc-gc-only-is-not-checked",
     "The linker joins a module without garbage collection and one that needs it.",
     of=objc_gc_only,
+    kind="documentation",
+    symptom_of="objc-gc-does-not-merge",
     reproducer=linking(module(f'1, !"{OBJC_GC}", i8 0'), module(f'1, !"{OBJC_GC_ONLY}", i32 6')),
 )

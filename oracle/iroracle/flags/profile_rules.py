@@ -42,6 +42,8 @@ def profile_entry_is_triple(entry: Metadata, fields: Operands) -> Complaint | No
     "cg-profile-crashes-verifier",
     of=profile_entry_is_triple,
     on=profile,
+    kind="crash-on-invalid",
+    symptom_of="null-crashes-verifier",
     reproducer=verifying(module('1, !"CG Profile", null')),
 )
 def profile_is_not_list(flag: Flag, _module: FlagModule) -> None:

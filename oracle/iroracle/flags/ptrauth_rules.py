@@ -49,6 +49,7 @@ def signing_is_consistent(flags: Sequence[Flag]) -> Complaint | None:
     "ptrauth-flag-reads-64-bits",
     of=signing_is_consistent,
     releases=since(23),
+    kind="missed-check",
     reproducer=verifying(module(f'1, !"{SIGNED}", i128 {2**64}')),
 )
 def of_low_bits(said: Complaint | None, flags: Sequence[Flag]) -> Complaint | None:

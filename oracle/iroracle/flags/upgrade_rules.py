@@ -115,10 +115,12 @@ def objc_gc(flag: Flag, _release: int) -> Flag | None:
     "objc-gc-upgrade-crashes",
     of=objc_gc,
     on=points.upgrading_flag(OBJC_GC),
+    kind="crash",
     reproducer=verifying(module(f'1, !"{OBJC_GC}", null')),
 )
 def objc_gc_is_not_integer(flag: Flag, _release: int) -> None:
-    """The upgrade reads `null`, or any constant that is not `i8`, as an integer."""
+    """The Objective-C upgrade reads `null`, or any constant that is not `i8`, as an integer, and
+    crashes if it is none."""
     if flag.value is None:
         raise Crashes(f"the value of {OBJC_GC} is null")
     if isinstance(flag.value, Constant) and flag.value.type != "i8" and not flag.value.splat:
@@ -186,6 +188,7 @@ def arm_hardening(flags: Sequence[Flag]) -> list[Flag] | None:
     of=arm_hardening,
     on=points.upgrading_flags(_is_arm_triple),
     releases=since(ARM_UPGRADE_SINCE),
+    kind="crash",
     reproducer=verifying(module('1, !"k", null', before=AARCH64)),
 )
 def arm_upgrade_meets_null(flags: Sequence[Flag]) -> None:
@@ -203,12 +206,14 @@ def arm_upgrade_meets_null(flags: Sequence[Flag]) -> None:
     "arm-upgrade-trusts-keys",
     of=arm_hardening,
     releases=since(ARM_UPGRADE_SINCE),
+    kind="crash-on-invalid",
     reproducer=verifying(module("1", f'8, !"{HARDENING[0]}", i32 1', before=AARCH64)),
 )
 def arm_upgrade_meets_bad_key(
     upgraded: list[Flag] | None, flags: Sequence[Flag]
 ) -> list[Flag] | None:
-    """To replace a flag, the upgrade takes the key of each one before it for a string."""
+    """The ARM upgrade takes the key of each earlier flag for a string, and crashes on a malformed
+    flag before the verifier can report it."""
     changed = [n for n, new in enumerate(upgraded or ()) if new is not flags[n]]
     if changed and any(flag.key is None for flag in flags[: changed[-1]]):
         raise Erratic("the ARM hardening upgrade reads a key that is not a string")
@@ -228,6 +233,7 @@ unimplemented(
     "upgrade-drops-override",
     "The Objective-C upgrade turns an Override into Error, and LLVM 22's ARM upgrade into Min.",
     of=keeps_override,
+    kind="documentation",
     reproducer=verifying(module(f'4, !"{OBJC_GC}", i32 2')),
 )
 
@@ -243,5 +249,6 @@ unimplemented(
     "Upgrades leave a Require pointing at the old key or value, create duplicate keys, and give"
     " Min or Max a value that it cannot take.",
     of=keeps_valid,
+    kind="wrong-result",
     reproducer=verifying(module(f'1, !"{OBJC_GC}", i32 2', f'3, !"r", !{{!"{OBJC_GC}", i32 2}}')),
 )

@@ -147,6 +147,7 @@ def require_names_key(flag: Flag, release: int) -> Complaint | None:
 @deviation(
     "null-crashes-verifier",
     of=(append_is_node, require_is_pair, require_names_key),
+    kind="crash-on-invalid",
     reproducer=verifying(module('5, !"k", null')),
 )
 def null_crashes_verifier(complaint: Complaint | None, *_: object) -> Complaint | None:
@@ -239,6 +240,7 @@ def linker_options_have_moved(_flag: Flag, holder: FlagModule) -> Complaint | No
     "require-is-checked-by-its-own-key",
     of=wchar_size_is_integer,
     on=points.require_with_key,
+    kind="wrong-result",
     reproducer=verifying(module('1, !"k", i32 1', '3, !"wchar_size", !{!"k", i32 1}')),
 )
 def checks_require_by_key(require: Flag) -> str | None:
@@ -262,6 +264,7 @@ def pauthabi_is_whole(flags: Sequence[Flag]) -> Complaint | None:
     "pauthabi-minus-one-is-absent",
     of=pauthabi_is_whole,
     releases=range(19, 23),
+    kind="wrong-result",
     reproducer=verifying(
         module(f'1, !"{PAUTHABI_KEYS[0]}", i32 2', f'1, !"{PAUTHABI_KEYS[1]}", i64 -1')
     ),

@@ -11,7 +11,7 @@ from iroracle.loops.model import LOOP, Attribute, Attributes
 from iroracle.loops.requests import vectorizer_reads
 from iroracle.loops.vocabulary import ATTRIBUTES, PREFIX, Known
 from iroracle.rule import Asserts, Complaint, Erratic, quirk, rule, verifying, when_broken
-from iroracle.sources import implementation, langref
+from iroracle.sources import implementation, issue, langref
 from iroracle_grammar.attachments import PlacedNode
 from iroracle_grammar.values import Int
 
@@ -58,6 +58,8 @@ def _fits(attribute: Attribute, known: Known) -> bool:
     "malformed-operand-crashes",
     of=has_its_operands,
     on=when_broken(has_its_operands),
+    kind="crash-on-invalid",
+    upstream=issue(156685),
     reproducer=verifying(loop("unroll", hint("unroll.count"))),
 )
 def operand_is_cast(attribute: Attribute, context: Context) -> None:
@@ -81,6 +83,8 @@ def operand_is_cast(attribute: Attribute, context: Context) -> None:
     "malformed-operand-asserts",
     of=has_its_operands,
     on=when_broken(has_its_operands),
+    kind="crash-on-invalid",
+    symptom_of="malformed-operand-crashes",
     reproducer=verifying(loop("unroll", hint("unroll.count", 0))),
 )
 def operand_asserts(attribute: Attribute, context: Context) -> None:

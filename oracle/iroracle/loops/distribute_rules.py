@@ -30,6 +30,8 @@ def fallback(attributes: Attributes) -> Attributes:
 @deviation(
     "fallback-merges-attributes",
     of=fallback,
+    kind="documentation",
+    front_end="clang, with `#pragma clang loop distribute(enable) unroll_count(2)`",
     reproducer=planning(
         loop(
             "distribute",
@@ -61,6 +63,8 @@ def mark(attributes: Attributes, role: str) -> Attribute | None:
     "isdistributed-marks-the-fallback",
     of=mark,
     releases=since(22),
+    kind="wrong-result",
+    front_end="clang, with `#pragma clang loop distribute(enable)`",
     reproducer=planning(loop("distribute", _ENABLE, body="split")),
 )
 def marks_the_fallback(_: Attribute | None, _attributes: Attributes, role: str) -> Attribute | None:

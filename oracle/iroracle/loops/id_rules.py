@@ -39,6 +39,7 @@ def refers_to_itself(id: PlacedNode, _context: Context) -> Complaint | None:
     of=refers_to_itself,
     on=when_broken(refers_to_itself),
     releases=since(13),
+    kind="crash-on-invalid",
     reproducer=verifying(loop("").replace("distinct !{!0}", "!{}")),
 )
 def empty_id_crashes(id: PlacedNode, context: Context) -> None:
@@ -88,6 +89,7 @@ def is_attribute(value: Placed, holder: Holder) -> Complaint | None:
     "nameless-attribute-crashes",
     of=is_attribute,
     on=when_broken(is_attribute),
+    kind="crash-on-invalid",
     reproducer=verifying(loop("unroll", "null", hint("unroll.count", 4))),
 )
 def nameless_attribute_crashes(value: Placed, _holder: Holder) -> None:
@@ -102,6 +104,8 @@ def nameless_attribute_crashes(value: Placed, _holder: Holder) -> None:
     "bare-operand-crashes-versioning",
     of=is_attribute,
     on=when_broken(is_attribute),
+    kind="crash-on-invalid",
+    symptom_of="nameless-attribute-crashes",
     reproducer=verifying(
         loop("distribute", hint("distribute.enable", True), '!"llvm.loop.x"', body="aliased")
     ),
@@ -191,6 +195,7 @@ def is_group_or_list(attached: PlacedNode, _context: Context) -> Complaint | Non
     "bad-access-group-crashes",
     of=is_group_or_list,
     on=when_broken(lists_only_groups, is_group_or_list),
+    kind="crash-on-invalid",
     reproducer=verifying(with_group("!{null}")),
 )
 def bad_group_crashes(attached: PlacedNode, context: Context) -> None:

@@ -124,6 +124,7 @@ def never_ends(tree: Tree, state: Hashable, earlier: Collection[Hashable]) -> Co
     "interchange-cycle-never-ends",
     of=never_ends,
     on=when_broken(never_ends),
+    kind="crash-on-invalid",
     reproducer=planning(CYCLE),
 )
 def hangs(*_: object) -> None:

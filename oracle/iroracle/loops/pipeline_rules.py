@@ -8,7 +8,7 @@ from iroracle.loops.examples import Level, hint, loop, nest, planning, vectorize
 from iroracle.loops.model import STRUCTURE, Attribute, Duties, Request, Version
 from iroracle.loops.setting import Setting
 from iroracle.rule import Complaint, Unspecified, deviation, rule
-from iroracle.sources import transform_metadata
+from iroracle.sources import issue, transform_metadata
 
 _ORDER = transform_metadata("ambiguous-transformation-order")
 _ORDER_OF_SUM = "the order of a sum that has no fast-math flags"
@@ -45,6 +45,8 @@ def _warns_anyway(name: str, answer: Complaint | None, transformation: str) -> C
 @deviation(
     "distributed-loop-still-warns",
     of=leftover,
+    kind="wrong-result",
+    front_end="clang, with `#pragma clang loop distribute(enable)`",
     reproducer=planning(loop("distribute", hint("distribute.enable", True), body="split")),
 )
 def distribute_warns(answer: Complaint | None, transformation: str, *_: object) -> Complaint | None:
@@ -56,6 +58,8 @@ def distribute_warns(answer: Complaint | None, transformation: str, *_: object) 
 @deviation(
     "jammed-loop-still-warns",
     of=leftover,
+    kind="wrong-result",
+    front_end="clang, with `#pragma unroll_and_jam(2)`",
     reproducer=planning(nest("unroll-and-jam", Level((hint("unroll_and_jam.count", 4),)), Level())),
 )
 def jam_warns(answer: Complaint | None, transformation: str, *_: object) -> Complaint | None:
@@ -68,6 +72,7 @@ def jam_warns(answer: Complaint | None, transformation: str, *_: object) -> Comp
     "width-zero-hides-warning",
     of=leftover,
     releases=since(12),
+    kind="wrong-result",
     reproducer=planning(loop("vectorize", *vectorized_by(0), body="split")),
 )
 def is_silent(
@@ -135,13 +140,16 @@ def same_result(original: Version, was_moved_outwards: bool) -> Duties:
 @deviation(
     "vectorize-hint-reorders-strict-sum",
     of=same_result,
+    kind="by-design",
+    front_end="clang, with `#pragma clang loop vectorize(enable)`",
+    upstream=issue(198726),
     reproducer=planning(
         loop("vectorize", hint("vectorize.width", 4), trips=8, body="sum"),
     ),
 )
 def reorders_sum(answer: Duties | None, *_: object) -> Duties | None:
     """A width or `vectorize.enable` lets the vectorizer reorder a floating-point sum that has no
-    fast-math flags, which changes its value."""
+    fast-math flags, which changes its value. Upstream means the hint to permit that."""
     return answer and answer.breaking(_ORDER_OF_SUM)
 
 
@@ -149,6 +157,8 @@ def reorders_sum(answer: Duties | None, *_: object) -> Duties | None:
     "interchange-keeps-parallel-accesses",
     of=same_result,
     releases=since(13),
+    kind="wrong-code",
+    front_end="clang, with `#pragma clang loop vectorize(assume_safety)`",
     reproducer=planning(
         nest(
             "interchange,unroll,vectorize",
@@ -159,7 +169,7 @@ def reorders_sum(answer: Duties | None, *_: object) -> Duties | None:
     ),
 )
 def stays_parallel(answer: Duties | None, original: Version, _: bool) -> Duties | None:
-    """Wrong code. A loop that interchange moves outwards keeps `parallel_accesses`, although it
-    may now carry a dependence, and the vectorizer believes it."""
+    """A loop that interchange moves outwards keeps `parallel_accesses`, although it may now carry a
+    dependence. The vectorizer believes it, and the program computes another result."""
     is_believed = original.attributes.first("parallel_accesses")
     return answer.breaking(_NEW_DEPENDENCES) if answer and is_believed else answer

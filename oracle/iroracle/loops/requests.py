@@ -104,6 +104,8 @@ def is_vectorized(attributes: Attributes) -> Request | None:
 @deviation(
     "bare-isvectorized-is-ignored",
     of=is_vectorized,
+    kind="wrong-result",
+    front_end="clang, with `#pragma clang loop vectorize(enable) unroll(enable)`",
     reproducer=planning(loop("vectorize", *vectorized_by(4), hint("isvectorized"))),
 )
 def needs_operand(answer: Request | None, attributes: Attributes) -> Request | None:
@@ -173,6 +175,7 @@ def nonforced(attributes: Attributes, transformation: str) -> Request | None:
 @deviation(
     "interchange-ignores-disable-nonforced",
     of=nonforced,
+    kind="wrong-result",
     reproducer=planning(
         nest("interchange", *[Level((hint("disable_nonforced"),))] * 2, body="columns")
     ),

@@ -38,6 +38,8 @@ def by_count(count: int, trips: Trips) -> Amount:
 @deviation(
     "count-above-trips-unrolls-fully",
     of=by_count,
+    kind="documentation",
+    front_end="clang, with `#pragma unroll 4`",
     reproducer=planning(loop("unroll", _BY_FOUR, trips=3)),
 )
 def fully_if_short(answer: Amount, _count: int, _trips: Trips) -> Amount:
@@ -79,10 +81,12 @@ def not_at_runtime(original: Version, _request: Request) -> bool | None:
 @deviation(
     "count-overrides-runtime-disable",
     of=not_at_runtime,
+    kind="documentation",
     reproducer=planning(loop("unroll", _BY_FOUR, hint("unroll.runtime.disable"))),
 )
 def count_overrides(answer: bool | None, _original: Version, request: Request) -> bool | None:
-    """A count unrolls such a loop in spite of `unroll.runtime.disable`."""
+    """`unroll.count` unrolls a loop whose trip count is known only at run time, in spite of
+    `unroll.runtime.disable`."""
     return None if request.because and request.because.name.endswith(".count") else answer
 
 
@@ -106,6 +110,7 @@ def _unrolled(attributes: Attributes) -> Attributes:
 @deviation(
     "unroll-followup-is-not-read",
     of=unrolled,
+    kind="documentation",
     reproducer=planning(loop("unroll", _BY_FOUR, hint("unroll.followup", tag("next")))),
 )
 def only_the_long_name(_answer: Attributes, attributes: Attributes, _: bool) -> Attributes:
@@ -116,6 +121,8 @@ def only_the_long_name(_answer: Attributes, attributes: Attributes, _: bool) -> 
 @deviation(
     "uneven-unroll-loses-attributes",
     of=unrolled,
+    kind="wrong-result",
+    front_end="clang, with `#pragma unroll 4`",
     reproducer=planning(loop("unroll", _BY_FOUR, tag("own"), trips=6)),
 )
 def latch_is_new(answer: Attributes, attributes: Attributes, is_uneven: bool) -> Attributes:
@@ -157,6 +164,7 @@ def inner_if_not_made(inner: Attributes, _outer: Attributes, role: str | None) -
 @deviation(
     "unjammed-inner-loop-gets-followup",
     of=inner_if_not_made,
+    kind="wrong-result",
     reproducer=planning(
         nest(
             "unroll-and-jam",
@@ -186,6 +194,7 @@ def outer_remainder(attributes: Attributes) -> Attributes | None:
     "jam-loses-remainder-followup",
     of=outer_remainder,
     releases=since(20),
+    kind="wrong-result",
     reproducer=planning(
         nest(
             "unroll-and-jam",
@@ -201,6 +210,8 @@ def followup_is_lost(_answer: Attributes | None, _attributes: Attributes) -> Non
 @deviation(
     "remainder-gets-unroll-disable",
     of=(remainder, outer_remainder),
+    kind="documentation",
+    front_end="clang, with `#pragma unroll 4`",
     reproducer=planning(loop("unroll", _BY_FOUR)),
 )
 def remainder_is_disabled(answer: Attributes | None, _attributes: Attributes) -> Attributes:

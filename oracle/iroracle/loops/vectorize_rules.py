@@ -77,6 +77,8 @@ def marked_as_epilogue(attributes: Attributes) -> Attributes:
     "vector-loop-gets-runtime-disable",
     of=(vectorized, marked_as_body),
     releases=since(16),
+    kind="documentation",
+    front_end="clang, with `#pragma clang loop vectorize(enable) unroll(enable)`",
     reproducer=planning(
         loop(
             "vectorize,unroll",
@@ -103,6 +105,8 @@ def epilogue(original: Version, _width: int | None) -> Attributes:
 @deviation(
     "epilogue-runtime-disable-ignores-unroll",
     of=epilogue,
+    kind="documentation",
+    symptom_of="epilogue-lacks-runtime-disable",
     reproducer=planning(loop("vectorize", *vectorized_by(4), hint("unroll.count", 1))),
 )
 def despite_unroll_attributes(answer: Attributes, original: Version, _: int | None) -> Attributes:
@@ -116,6 +120,8 @@ def despite_unroll_attributes(answer: Attributes, original: Version, _: int | No
 @deviation(
     "epilogue-lacks-runtime-disable",
     of=epilogue,
+    kind="documentation",
+    front_end="clang, with `#pragma clang loop vectorize(enable)`",
     reproducer=planning(loop("vectorize", *vectorized_by(4), body="invariant")),
 )
 def not_always(answer: Attributes, original: Version, width: int | None) -> Attributes:

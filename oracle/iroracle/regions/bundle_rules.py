@@ -195,6 +195,7 @@ _CONTROLLED = """%anchor = call token @llvm.experimental.convergence.anchor()
     "convergence-bundle-on-any-call",
     of=convergent_call,
     releases=since(21),
+    kind="missed-check",
     reproducer=verifying(around(inside=_CONTROLLED)),
 )
 def any_call_is_controlled(*_: object) -> None:

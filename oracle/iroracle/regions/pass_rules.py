@@ -139,6 +139,7 @@ def unrolling_shares(damage: Damage) -> bool:
     "pipeline-damages-regions",
     of=structure_rules.single_exit,
     on=on_damage,
+    symptom_of="jump-threading-duplicates-markers",
     reproducer=_after(O2, *RETESTED),
 )
 def pipeline_damages(damage: Damage) -> bool:

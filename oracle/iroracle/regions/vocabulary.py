@@ -6,7 +6,7 @@ from typing import Literal
 from iroracle.regions import PROPOSAL
 from iroracle.rule import Rules
 
-THREAD = "https://lists.llvm.org/pipermail/llvm-dev/2017-January/thread.html"
+THREAD = "https://lists.llvm.org/pipermail/llvm-dev/2017-February/109750.html"
 """The month's index. The thread is "[RFC] IR-level Region Annotations"."""
 proposed = Rules(source=THREAD, proposal=PROPOSAL)
 enforced = Rules(proposal=PROPOSAL)

@@ -51,7 +51,12 @@ def is_well_formed(id: TargetId, _release: int) -> Complaint | None:
 
 
 @quirk(
-    "amdgpu-id-trailing-colon", of=is_well_formed, on=reading_id, reproducer=asking("parse gfx908:")
+    "amdgpu-id-trailing-colon",
+    of=is_well_formed,
+    on=reading_id,
+    kind="missed-check",
+    front_end="`clang -mcpu=gfx908:`",
+    reproducer=asking("parse gfx908:"),
 )
 def drops_trailing_colon(id: TargetId) -> TargetId | None:
     """clang and the bundler accept one colon at the end of an ID, and drop it."""
@@ -142,6 +147,8 @@ def generic_covers(code: TargetId, device: TargetId) -> TargetId | None:
     "bundler-ignores-generic",
     of=generic_covers,
     releases=since(DROPS_UNKNOWN_SINCE),
+    kind="wrong-result",
+    front_end="`clang --offload-arch=gfx9-generic`",
     reproducer=asking("compatible gfx9-generic gfx900"),
 )
 def bundler_knows_no_family(_: TargetId | None, _code: TargetId, _device: TargetId) -> None:
@@ -162,6 +169,8 @@ def sets_same_features(ids: Sequence[TargetId]) -> Complaint | None:
 @deviation(
     "bundle-check-is-one-sided",
     of=sets_same_features,
+    kind="missed-check",
+    front_end="clang, with two `--offload-arch`",
     reproducer=asking("bundle gfx908:xnack+ gfx908:sramecc+:xnack+"),
 )
 def checks_one_side(_: Complaint | None, ids: Sequence[TargetId]) -> Complaint | None:

@@ -24,6 +24,7 @@ _NO_MATCH = Complaint("the bundler finds no such part")
     of=is_well_formed,
     on=unbundling,
     releases=since(16),
+    kind="crash-on-invalid",
     reproducer=asking("compatible gfx908:xnack gfx908:xnack"),
 )
 def bundler_trusts_syntax(code: str, device: str, release: int) -> Verdict:
@@ -42,6 +43,8 @@ def bundler_trusts_syntax(code: str, device: str, release: int) -> Verdict:
     of=runs_on,
     on=unbundling,
     releases=until(15),
+    kind="documentation",
+    front_end="`clang --offload-arch=gfx908`",
     reproducer=asking("compatible gfx908 gfx908:xnack+"),
 )
 def bundler_compares_text(code: str, device: str, release: int) -> Verdict:
@@ -54,6 +57,7 @@ def bundler_compares_text(code: str, device: str, release: int) -> Verdict:
     of=runs_on,
     on=unbundling,
     releases=since(16),
+    kind="missed-check",
     reproducer=asking("compatible gfx1030:xnack+ gfx1030:xnack+"),
 )
 def bundler_trusts_equal(code: str, device: str, release: int) -> Verdict:
@@ -66,6 +70,7 @@ def bundler_trusts_equal(code: str, device: str, release: int) -> Verdict:
     of=features_are_supported,
     on=unbundling,
     releases=range(16, 18),
+    kind="missed-check",
     reproducer=asking("compatible gfx1030 gfx1030:xnack+"),
 )
 def bundler_trusts_features(code: str, device: str, release: int) -> Verdict:
@@ -82,6 +87,7 @@ def bundler_trusts_features(code: str, device: str, release: int) -> Verdict:
     of=runs_on,
     on=unbundling,
     releases=range(17, DROPS_UNKNOWN_SINCE),
+    kind="wrong-result",
     reproducer=asking("compatible fiji gfx803"),
 )
 def bundler_misses_alias(code: str, device: str, release: int) -> Verdict:
@@ -98,6 +104,7 @@ def bundler_misses_alias(code: str, device: str, release: int) -> Verdict:
     of=runs_on,
     on=unbundling,
     releases=since(DROPS_UNKNOWN_SINCE),
+    kind="wrong-result",
     reproducer=asking("compatible fiji tahiti"),
 )
 def bundler_drops_id(code: str, device: str, release: int) -> Verdict:
@@ -111,10 +118,12 @@ def bundler_drops_id(code: str, device: str, release: int) -> Verdict:
     of=runs_on,
     on=unbundling,
     releases=range(16, 17),
+    kind="wrong-result",
     reproducer=asking("compatible fiji tahiti"),
 )
 def bundler_drops_id_early(code: str, device: str, release: int) -> Verdict:
-    """As `bundler-drops-unknown-processor`, which went away for four releases."""
+    """The bundler drops an ID whose processor is an alias or unknown, so any two such IDs match.
+    LLVM 17 mended that, and 21 brought it back as `bundler-drops-unknown-processor`."""
     return _dropping_unknown(code, device, release)
 
 

@@ -107,6 +107,7 @@ def is_well_formed(side: Side) -> Complaint | None:
     "target-id-checked-only-on-merge",
     of=is_well_formed,
     on=lone_id,
+    kind="missed-check",
     reproducer=verifying(with_id(f"{_GFX908}:xnack")),
 )
 def skips_lone_id(_flag: Flag) -> bool:
@@ -118,6 +119,7 @@ def skips_lone_id(_flag: Flag) -> bool:
     "target-id-trailing-colon",
     of=is_well_formed,
     on=reading_id,
+    kind="missed-check",
     reproducer=linking(with_id(f"{_GFX908}:"), with_id(_GFX908)),
 )
 def drops_trailing_colon(id: TargetId) -> TargetId | None:
@@ -128,6 +130,7 @@ def drops_trailing_colon(id: TargetId) -> TargetId | None:
 @deviation(
     "target-id-empty-feature",
     of=is_well_formed,
+    kind="crash-on-invalid",
     reproducer=linking(with_id(f"{_GFX908}::xnack+"), with_id(_GFX908)),
 )
 def reads_empty_feature(complaint: Complaint | None, side: Side) -> Complaint | None:
@@ -172,6 +175,7 @@ def all_or_none(first: Destination, second: FlagModule) -> Complaint | None:
 @deviation(
     "target-id-presence-by-behavior",
     of=all_or_none,
+    kind="wrong-result",
     reproducer=linking(with_id(_GFX908), module(f'4, !"{TARGET_ID_KEY}", !"{_GFX908}:xnack+"')),
 )
 def goes_by_behavior(
@@ -185,6 +189,7 @@ def goes_by_behavior(
 @deviation(
     "target-id-after-flagless-module",
     of=all_or_none,
+    kind="wrong-result",
     reproducer=linking(NO_FLAGS, with_id(_GFX908)),
 )
 def skips_flagless(said: Complaint | None, first: Destination, _: FlagModule) -> Complaint | None:

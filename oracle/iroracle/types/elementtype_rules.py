@@ -133,6 +133,7 @@ def is_for_intrinsic(marked: Marked) -> Complaint | None:
     "elementtype-on-variadic-argument",
     of=is_for_intrinsic,
     releases=since(FIRST_RELEASE),
+    kind="missed-check",
     reproducer=verifying(
         "declare void @g(...)\n" + function("call void (...) @g(i8* elementtype(i8) null)")
     ),
@@ -158,6 +159,7 @@ def is_at_call(marked: Marked) -> Complaint | None:
     "elementtype-on-intrinsic-declaration",
     of=(is_at_call, is_not_immediate, is_on_pointer, is_pointee),
     releases=since(FIRST_RELEASE),
+    kind="missed-check",
     reproducer=verifying("declare void @llvm.prefetch.p0i8(i8* elementtype(i8), i32, i32, i32)\n"),
 )
 def declaration_is_replaced(answer: Complaint | None, marked: Marked) -> Complaint | None:

@@ -14,7 +14,7 @@ from iroracle.rule import (
     rule,
     verifying,
 )
-from iroracle.sources import langref
+from iroracle.sources import issue, langref, pull_request
 from iroracle.types import PROPOSAL, points
 from iroracle.types.examples import EVENT, LANE, OPTIMISED, PRINTED, SCALABLE, UNKNOWN, function
 from iroracle.types.layout import Layout
@@ -46,6 +46,8 @@ def survives_link(written: Type, linked: Callable[[Type], Type], _release: int) 
     "link-loses-remapped-target-type",
     of=survives_link,
     releases=since(FIRST_RELEASE),
+    kind="crash",
+    front_end="clang, for two HLSL files with a `RWStructuredBuffer` of one struct",
     reproducer=linking(_STRUCT + "@a = global %S zeroinitializer\n", _STRUCT + _TAKES_STRUCT),
 )
 def cannot_be_rebuilt(answer: Type, written: Type, _linked: object, release: int) -> Type:
@@ -72,6 +74,7 @@ def are_distinct(first: Type, second: Type) -> bool | None:
     "link-confuses-target-types",
     of=are_distinct,
     releases=MERGES_BY_NAME,
+    kind="wrong-result",
     reproducer=linking(
         f"%S = type {{ {EVENT} }}\n" + function(parameters="%S %x"),
         '%S = type { target("spirv.Queue") }\n' + function(parameters="%S %x", name="g"),
@@ -107,6 +110,7 @@ def _punning(type_: str, room: str = "i64") -> Reproducer:
     of=survives_passes,
     on=points.accessing,
     releases=since(21),
+    kind="crash",
     reproducer=_punning(f"<2 x {LANE}>"),
 )
 def casts_vector(accessed: Layout, _given: Survey) -> None:
@@ -121,11 +125,13 @@ def casts_vector(accessed: Layout, _given: Survey) -> None:
     of=survives_passes,
     on=points.accessing,
     releases=since(17),
+    kind="crash",
     reproducer=_punning(f"[2 x {SCALABLE}]"),
 )
 def splits_scalable(accessed: Layout, _given: Survey) -> None:
-    """Passes that split a load or a store of an array or struct take its members to have fixed
-    sizes, and crash on a scalable target type."""
+    """SROA crashes when an alloca of a fixed size is read as an array or struct with scalable
+    members, whether those are target types or vectors. LLVM 17 crashes on a plain load of such an
+    array of target types too."""
     if accessed.is_scalable and accessed.type.kind not in ("target", "vector"):
         raise Crashes("opt may take the size of a scalable type")
 
@@ -135,6 +141,7 @@ def splits_scalable(accessed: Layout, _given: Survey) -> None:
     of=survives_passes,
     on=points.accessing,
     releases=since(20),
+    kind="crash",
     reproducer=_punning('target("amdgcn.named.barrier", 0)', "[4 x i64]"),
 )
 def retypes_alloca(accessed: Layout, given: Survey) -> None:
@@ -154,6 +161,9 @@ def is_read_back(printed: Printed) -> str | None:
     "struct-parameter-printed-with-body",
     of=is_read_back,
     releases=range(FIRST_RELEASE, 20),
+    kind="wrong-result",
+    front_end="clang, for an HLSL buffer of structs",
+    upstream=pull_request(115971),
     reproducer=verifying(PRINTED + _STRUCT + _TAKES_STRUCT),
 )
 def prints_body(answer: str | None, printed: Printed) -> str | None:
@@ -166,6 +176,7 @@ def prints_body(answer: str | None, printed: Printed) -> str | None:
     "unnamed-struct-parameter-printed-as-address",
     of=is_read_back,
     releases=since(FIRST_RELEASE),
+    kind="wrong-result",
     reproducer=verifying(
         PRINTED + "%0 = type { i32 }\n" + function(parameters='target("acme.buffer", { %0 }) %x')
     ),
@@ -180,6 +191,8 @@ def prints_address(answer: str | None, printed: Printed) -> str | None:
     "opt-writes-illegal-zero",
     of=is_read_back,
     releases=since(FIRST_RELEASE),
+    kind="wrong-result",
+    upstream=issue(137713),
     reproducer=verifying(
         OPTIMISED
         + function(

@@ -231,6 +231,8 @@ def may_be_global(storage: Storage, _release: int) -> Complaint | None:
     "aggregate-hides-illegal-global",
     of=may_be_global,
     releases=range(16, 20),
+    kind="missed-check",
+    upstream=pull_request(116639),
     reproducer=verifying(f"@g = external global {{ {UNKNOWN} }}\n"),
 )
 def aggregates_hide(answer: Complaint | None, storage: Storage, _release: int) -> Complaint | None:
@@ -242,6 +244,7 @@ def aggregates_hide(answer: Complaint | None, storage: Storage, _release: int) -
     "vector-hides-illegal-global",
     of=may_be_global,
     releases=since(21),
+    kind="missed-check",
     reproducer=verifying(f"@g = external global <2 x {LANE}>\n"),
 )
 def vectors_hide(answer: Complaint | None, storage: Storage, _release: int) -> Complaint | None:

@@ -103,6 +103,7 @@ def is_not_cast(cast: Operation, layouts: Layouts) -> Complaint | None:
     "bitcast-between-target-types",
     of=is_not_cast,
     releases=since(FIRST_RELEASE),
+    kind="missed-check",
     reproducer=verifying(
         function(f'%q = bitcast {EVENT} %e to target("spirv.Queue")', parameters=f"{EVENT} %e")
     ),
@@ -186,6 +187,7 @@ def is_not_atomic(operation: Operation, layouts: Layouts) -> Complaint | None:
     of=is_not_atomic,
     on=when_broken(is_not_atomic),
     releases=since(FIRST_RELEASE),
+    kind="crash-on-invalid",
     reproducer=verifying(
         function(
             f"%r = cmpxchg ptr %p, {SCALABLE} %x, {SCALABLE} %x seq_cst seq_cst",

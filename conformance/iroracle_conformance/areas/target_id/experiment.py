@@ -108,6 +108,10 @@ class Questions(Experiment[IdFacts, str]):
         stages = recipe(expected.facts.question)
         return _files(expected), [" && ".join(_command(each, bench.shell) for each in stages)]
 
+    def replay_unrun(self, case: Case, expected: Expected) -> tuple[list[Source], list[str]]:
+        stages = recipe(expected.facts.question)
+        return _files(expected), [" && ".join(_command(each, command_of) for each in stages)]
+
     def script(self, case: Case, expected: Expected) -> Script:
         question = expected.facts.question
         *first, last = (_command(each, command_of) for each in recipe(question))
