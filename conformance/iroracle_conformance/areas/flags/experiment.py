@@ -12,7 +12,7 @@ from iroracle.catalogue import RULES
 from iroracle.dialect import Dialect
 from iroracle.flags import debug_info
 from iroracle.flags.examples import OTHER, module
-from iroracle.flags.model import FlagModule
+from iroracle.flags.model import Flag, FlagModule
 from iroracle.flags.prediction import FlagFacts, as_ir, essence, predict
 from iroracle.prediction import Prediction
 from iroracle.rule import Command
@@ -26,6 +26,7 @@ from iroracle_conformance.observation import Observation
 from iroracle_grammar.printer import inline
 from iroracle_toolchains.bench import Bench, Steps
 from iroracle_toolchains.routes.driven import Driven
+from iroracle_toolchains.routes.lld import Lld
 from iroracle_toolchains.toolchain import Invocation
 
 Expected = Prediction[FlagFacts]
@@ -92,6 +93,8 @@ class Flags(Experiment[FlagFacts, FlagModule]):
             return (
                 f"{route.name} may abort on any invalid module, so an abort on load tells nothing"
             )
+        if isinstance(route, Lld) and _is_misread_by_lld(expected):
+            return "lld 24 looks up target-abi before it verifies, and crashes on such a flag"
         return super().obstacle(case, expected, bench)
 
     def observe(
@@ -134,6 +137,15 @@ class Flags(Experiment[FlagFacts, FlagModule]):
 
 
 FLAGS = Flags()
+
+
+def _is_misread_by_lld(expected: Expected) -> bool:
+    """From LLVM 24 it takes each key, and the value of `target-abi`, for a string."""
+    at_fault = (each.place for each in expected.run.reports if isinstance(each.place, Flag))
+    return expected.run.release >= 24 and any(
+        flag.key is None or (flag.key == "target-abi" and not isinstance(flag.value, str))
+        for flag in at_fault
+    )
 
 
 def _invocation(case: Case) -> Invocation:
