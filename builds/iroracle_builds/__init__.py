@@ -3,6 +3,6 @@
 The names exported here are the public API. Everything else may change between releases.
 """
 
-from iroracle_builds.api import audit, explain, read
+from iroracle_builds.api import audit, explain, read, read_extension
 
-__all__ = ["audit", "explain", "read"]
+__all__ = ["audit", "explain", "read", "read_extension"]

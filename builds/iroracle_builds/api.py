@@ -7,10 +7,12 @@ import warnings
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from iroracle import Source
+from iroracle import InputError, Source
+from iroracle.arguments import dialect_of
 from iroracle.dialect import DEFAULT_RELEASE, Dialect
 
 if TYPE_CHECKING:
+    from iroracle.extend import Extension
     from iroracle_builds.auditing.findings import Audit
     from iroracle_builds.explaining.explanation import Explanation
 
@@ -38,6 +40,25 @@ def read(files: StrPath | Iterable[StrPath], *, llvm: int = DEFAULT_RELEASE) -> 
     return sources
 
 
+def read_extension(file: StrPath) -> Extension:
+    """Run this Python file as an extension, for the `extensions` of `link`, `verify` and `explain`.
+
+    Raises InputError, with the line, if it does not run or declares something wrong.
+    """
+    import tokenize
+
+    from iroracle.extend import load
+
+    name = os.fsdecode(file)
+    try:
+        with tokenize.open(name) as stream:
+            text = stream.read()
+    except (OSError, SyntaxError, UnicodeDecodeError) as error:
+        cause = getattr(error, "strerror", None) or "it is not Python in UTF-8"
+        raise InputError(name, None, cause) from None
+    return load(text, name)
+
+
 def explain(
     link: StrPath | Iterable[StrPath],
     *,
@@ -47,6 +68,7 @@ def explain(
     strict: bool = False,
     require: Iterable[str] = (),
     deep: bool | None = None,
+    extensions: Iterable[Extension] = (),
 ) -> Explanation:
     """Say why a link fails or loses a flag, as the command `explain` does.
 
@@ -64,9 +86,7 @@ def explain(
     if linker not in (None, *LINKERS):
         raise ValueError(f"unknown linker {linker!r}: choose from {', '.join(LINKERS)}")
     words = _words(link, "explain")
-    dialect = Dialect(
-        release=llvm or DEFAULT_RELEASE, proposals=frozenset(_many(proposals)), strict=strict
-    )
+    dialect = dialect_of(llvm or DEFAULT_RELEASE, proposals, strict, extensions)
     question = Question(dialect, _many(require), deep=deep)
     return explain_words(words, question, may_be_command=True, linker=linker, release=llvm)
 

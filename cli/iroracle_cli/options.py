@@ -7,7 +7,8 @@ from typing import Any, TypeVar
 
 import click
 
-from iroracle.dialect import DEFAULT_RELEASE, PROPOSALS, RELEASES, describe
+from iroracle.dialect import DEFAULT_RELEASE, PROPOSALS, RELEASES, Dialect, describe
+from iroracle.rule import rules_in
 from iroracle_toolchains.toolchain import ROUTES, Limits
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -22,16 +23,43 @@ def _release(_context: click.Context, _option: click.Parameter, text: str | None
     return known[text.partition(".")[0]]
 
 
+def _listed(lists: tuple[str, ...]) -> list[str]:
+    """Commas part them, unless they are in the name of a file."""
+    parts = (
+        [each] if each.lower().endswith(".py") and Path(each).exists() else each.split(",")
+        for each in lists
+    )
+    return list(filter(None, (name.strip() for each in parts for name in each)))
+
+
 def _proposals(
     _context: click.Context, _option: click.Parameter, lists: tuple[str, ...]
 ) -> tuple[str, ...]:
-    names = tuple(filter(None, (name.strip() for each in lists for name in each.split(","))))
+    return _known(_listed(lists), "")
+
+
+def _additions(
+    context: click.Context, _option: click.Parameter, lists: tuple[str, ...]
+) -> tuple[str, ...]:
+    """Gives the proposals, and leaves the extensions as a parameter of their own."""
+    files = {Path(e).resolve(): e for e in _listed(lists) if e.lower().endswith(".py")}
+    names = [each for each in _listed(lists) if not each.lower().endswith(".py")]
+    context.params["extensions"] = ()
+    if files and not context.resilient_parsing:
+        from iroracle_builds import read_extension
+
+        context.params["extensions"] = extensions = tuple(map(read_extension, files.values()))
+        rules_in(Dialect(extensions=extensions))
+    return _known(names, ", or name an extension's file, which ends in .py")
+
+
+def _known(names: list[str], otherwise: str) -> tuple[str, ...]:
     for name in names:
         if name not in PROPOSALS:
             raise click.BadParameter(
-                f"unknown proposal {name!r}: choose from {', '.join(PROPOSALS)}"
+                f"unknown proposal {name!r}: choose from {', '.join(PROPOSALS)}{otherwise}"
             )
-    return names
+    return tuple(names)
 
 
 class _Number(click.Option):
@@ -81,6 +109,18 @@ def proposals(help: str) -> Callable[[F], F]:
     )
 
 
+def additions(help: str) -> Callable[[F], F]:
+    """`--with` for the commands that take `extensions` as well as `proposals`."""
+    return click.option(
+        "--with",
+        "proposals",
+        metavar="PROPOSAL|FILE.py",
+        multiple=True,
+        callback=_additions,
+        help=f"{help} A file is an extension, and is run.",
+    )
+
+
 def strict(help: str) -> Callable[[F], F]:
     return click.option("--strict", is_flag=True, help=help)
 
@@ -107,14 +147,18 @@ def release(function: F) -> F:
     )(function)
 
 
-def dialect(function: F) -> F:
+def dialect(function: F, *, adding: Callable[[str], Callable[[F], F]] = proposals) -> F:
     """For the commands that ask the oracle."""
     options: Callable[[F], F] = together(
         release,
-        proposals(f"Add a proposal: {', '.join(PROPOSALS)}."),
+        adding(f"Add a proposal: {', '.join(PROPOSALS)}."),
         strict("Answer as the documents require, not as the release is built."),
     )
     return options(function)
+
+
+def extended_dialect(function: F) -> F:
+    return dialect(function, adding=additions)
 
 
 def area(function: F) -> F:

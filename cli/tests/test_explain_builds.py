@@ -10,8 +10,9 @@ import pytest
 import llvm
 from iroracle import link
 from iroracle.dialect import Dialect
+from iroracle.flags.model import NAMES
 from iroracle_builds.explaining.inputs import InputParser
-from iroracle_builds.explaining.keys import BEHAVIORS, FRONTENDS, known_keys
+from iroracle_builds.explaining.keys import FRONTENDS, known_keys
 from iroracle_builds.reading.reader import Reader
 from products import answer, clang, invoke, run, rustc
 
@@ -173,7 +174,7 @@ def test_the_option_of_a_key_sets_it_in_real_clang(key):
     behaviors = dict(zip((15, 19, 22), about.behaviors or ["", "", "Min"], strict=False))
     release = max(each for each, behavior in behaviors.items() if behavior)
     flag = compiled(key, f"{base} {option}", release)
-    assert BEHAVIORS[flag.behavior] == behaviors[release]
+    assert NAMES[flag.behavior] == behaviors[release]
     if option:
         without = compiled(key, base, release)
         assert not without or without.value != flag.value
@@ -197,4 +198,4 @@ def test_the_option_of_a_key_sets_it_in_real_rustc(key, options):
     about = known_keys()[key]
     flag = written(rustc("a.bc", f"--crate-type=lib --emit=llvm-bc {options}"), key)
     assert options.startswith(about.rustc)
-    assert BEHAVIORS[flag.behavior] == about.behaviors[FRONTENDS.index("rustc 1.95")]
+    assert NAMES[flag.behavior] == about.behaviors[FRONTENDS.index("rustc 1.95")]

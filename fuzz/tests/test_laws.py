@@ -6,8 +6,8 @@ import llvm
 from iroracle.dialect import Dialect
 from iroracle.flags.examples import NO_FLAGS, module
 from iroracle_conformance.case import numbered
+from iroracle_fuzz.areas.flags.breaches import check_laws
 from iroracle_fuzz.areas.flags.known import explain_breach
-from iroracle_fuzz.areas.flags.laws import check_laws
 from iroracle_toolchains.bench import together
 from iroracle_toolchains.discovery import find_toolchain
 

@@ -15,6 +15,7 @@ from iroracle_grammar.module import Module
 
 if TYPE_CHECKING:
     from iroracle.checking import Applied
+    from iroracle.extending.model import Extension
     from iroracle.loops.plan import Plan
     from iroracle.regions.tree import RegionTree
 
@@ -32,6 +33,7 @@ def link(
     llvm: int = DEFAULT_RELEASE,
     proposals: Iterable[str] = (),
     strict: bool = False,
+    extensions: Iterable[Extension] = (),
 ) -> Result:
     """Predict the flags that `llvm-link` gives for these modules, in this order.
 
@@ -39,7 +41,7 @@ def link(
     Raises InputError for text that cannot be read, ValueError for an unknown release or proposal,
     and TypeError for any other wrong argument.
     """
-    return link_in(list_of_modules(modules), dialect_of(llvm, proposals, strict))
+    return link_in(list_of_modules(modules), dialect_of(llvm, proposals, strict, extensions))
 
 
 def link_in(modules: Iterable[str | Source], dialect: Dialect) -> Result:
@@ -54,9 +56,10 @@ def verify(
     llvm: int = DEFAULT_RELEASE,
     proposals: Iterable[str] = (),
     strict: bool = False,
+    extensions: Iterable[Extension] = (),
 ) -> Result:
     """Check a module against every rule that iroracle covers, after the upgrades on load."""
-    return verify_in(module, dialect_of(llvm, proposals, strict))
+    return verify_in(module, dialect_of(llvm, proposals, strict, extensions))
 
 
 def verify_in(module: str | Source, dialect: Dialect) -> Result:

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from iroracle.dialect import PROPOSALS, Dialect
+from iroracle.extending.model import Extension
 from iroracle_grammar.errors import InputError
 
 _FILE_NAME = re.compile(r"[^\n;!@%={}]{1,4096}\.(ll|bc|o|obj|a|lib)")
@@ -43,14 +44,29 @@ def name_and_text(module: Any, unnamed: str) -> tuple[str, str]:
     return str(name), text
 
 
-def dialect_of(llvm: Any, proposals: Any, strict: Any) -> Dialect:
+def dialect_of(llvm: Any, proposals: Any, strict: Any, extensions: Any = ()) -> Dialect:
     names = [proposals] if isinstance(proposals, str) else proposals
     names = list(names) if isinstance(names, Iterable) else [names]
     if odd := [each for each in names if not isinstance(each, str)]:
         raise TypeError(
             f"pass proposals as a list of names from {', '.join(PROPOSALS)}, not {_kind(odd[0])}"
         )
-    return Dialect(release=llvm, proposals=frozenset(names), strict=switch("strict", strict))
+    return Dialect(
+        release=llvm,
+        proposals=frozenset(names),
+        strict=switch("strict", strict),
+        extensions=_extensions(extensions),
+    )
+
+
+def _extensions(given: Any) -> tuple[Extension, ...]:
+    listed = list(given) if isinstance(given, Iterable) and not isinstance(given, str) else [given]
+    if odd := [each for each in listed if not isinstance(each, Extension)]:
+        raise TypeError(
+            "pass extensions as a list of what iroracle_builds.read_extension(path) or"
+            f" iroracle.extend.load(text) gives, not {_kind(odd[0])}"
+        )
+    return tuple(dict.fromkeys(listed))
 
 
 def switch(name: str, value: Any) -> bool:

@@ -1,6 +1,8 @@
-"""Which rules apply: a release, any proposals, and the view."""
+"""Which rules apply: a release, any proposals and extensions, and the view."""
 
 from dataclasses import dataclass, replace
+
+from iroracle.extending.model import Behavior, Extension
 
 OLDEST = 11
 NEWEST_KNOWN = 24
@@ -31,8 +33,11 @@ class Dialect:
     """What the documents require, rather than what the release does."""
     fixed: frozenset[str] = frozenset()
     """Deviations to leave out although the view is as built."""
+    extensions: tuple[Extension, ...] = ()
 
     def __post_init__(self) -> None:
+        for each in self.extensions:
+            object.__setattr__(self, "fixed", self.fixed | each.fixed)
         if self.release not in RELEASES:
             raise ValueError(
                 f"unknown release {self.release!r}: the rules cover LLVM {describe(RELEASES)};"
@@ -44,6 +49,10 @@ class Dialect:
     def has(self, proposal: str | None) -> bool:
         """None stands for stock LLVM, which every dialect has."""
         return proposal is None or proposal in self.proposals
+
+    @property
+    def added_behaviors(self) -> dict[int, Behavior]:
+        return {b.number: b for each in self.extensions for b in each.behaviors}
 
     def adding(self, proposal: str) -> "Dialect":
         return replace(self, proposals=self.proposals | {proposal})

@@ -20,6 +20,7 @@ from iroracle.rule import (
     Deviation,
     Driver,
     Rule,
+    rules_in,
 )
 from iroracle_grammar.values import Node
 
@@ -95,7 +96,8 @@ class Dispatch(dict[AnyPoint, tuple[Step, ...]]):
 
     def _steps_on(self, point: AnyPoint) -> list[Step]:
         import_area(point.area)
-        everything: list[Declared] = [*DEVIATIONS.values(), *RULES.values(), *DRIVERS]
+        rules = rules_in(self._dialect).values()
+        everything: list[Declared] = [*DEVIATIONS.values(), *rules, *DRIVERS]
         here = [
             each
             for each in everything
@@ -107,9 +109,9 @@ class Dispatch(dict[AnyPoint, tuple[Step, ...]]):
     def _step(self, declared: Declared) -> Step:
         if not isinstance(declared, Rule):
             return Step(declared)
-        own = [
-            d for d in DEVIATIONS.values() if declared in d.rules and d.applies_to(self._dialect)
-        ]
+        # A rule that an extension replaces keeps the deviations of the stock one.
+        stock = RULES.get(declared.id)
+        own = [d for d in DEVIATIONS.values() if stock in d.rules and d.applies_to(self._dialect)]
         own.sort(key=lambda each: _order(each, declared.origin.area))
         amendments = tuple(each for each in own if each.form == "deviation")
         lacking = next((each for each in own if each.form == "unimplemented"), None)

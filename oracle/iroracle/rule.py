@@ -106,6 +106,10 @@ class Rule(Generic[P, T_co]):
     origin: Origin
     only_read: tuple[int, ...] = ()
     """The releases for which it was read in LLVM's source, and has been seen on no build."""
+    extension: str | None = None
+    """The file that declares it, unless it is one of ours."""
+    borrows: tuple[str, ...] = ()
+    """The rules whose words a fork may well use for this one's diagnostic."""
 
     @property
     def area(self) -> str:
@@ -181,6 +185,15 @@ DEVIATIONS: dict[str, AnyDeviation] = {}
 DRIVERS: list[Driver] = []
 _D = TypeVar("_D", AnyRule, AnyDeviation)
 _numbers = count()
+
+
+def rules_in(dialect: Dialect) -> dict[str, AnyRule]:
+    """`RULES`, as the dialect's extensions add to them and replace them."""
+    if not dialect.extensions:
+        return RULES
+    from iroracle.extending.combining import combined
+
+    return combined(dialect.extensions)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ from iroracle.flags.model import TARGET_ID_KEY
 from iroracle.result import Diagnostic
 from iroracle_builds.explaining.diagnosis import Diagnosis
 from iroracle_builds.explaining.findings import Finding, Kind
-from iroracle_builds.explaining.keys import about
+from iroracle_builds.explaining.keys import about, speaking_of
 from iroracle_builds.explaining.verdict import RealLink, Verdict
 from iroracle_builds.reading.origin import Skipped
 
@@ -82,12 +82,13 @@ class Explanation:
         } | (self.real_link.as_json() if self.real_link else {})
 
     def _of_kind(self, kind: Kind, culprits: str | None = None) -> list[Json]:
-        return [
-            _finding(finding, each) | ({culprits: list(finding.culprits)} if culprits else {})
-            for each in self.diagnoses
-            for finding in each.findings
-            if finding.kind == kind
-        ]
+        with speaking_of(self.dialect):
+            return [
+                _finding(finding, each) | ({culprits: list(finding.culprits)} if culprits else {})
+                for each in self.diagnoses
+                for finding in each.findings
+                if finding.kind == kind
+            ]
 
     def _diagnostics(self) -> list[Diagnostic]:
         found = [

@@ -6,6 +6,7 @@ from pathlib import Path
 from iroracle_builds.explaining.diagnosis import Question
 from iroracle_builds.explaining.explanation import Explanation
 from iroracle_builds.explaining.for_files import explain_files
+from iroracle_builds.explaining.keys import speaking_of
 
 LINKERS = ("lld", "ld.lld", "lld-link", "wasm-ld", "ld64.lld")
 
@@ -19,6 +20,17 @@ def explain_words(
     release: int | None = None,
 ) -> Explanation:
     """`release` stands in for the linker's own. Raises InputError."""
+    with speaking_of(question.dialect):
+        return _explain(words, question, may_be_command, linker, release)
+
+
+def _explain(
+    words: Sequence[str],
+    question: Question,
+    may_be_command: bool,
+    linker: str | None,
+    release: int | None,
+) -> Explanation:
     if not (may_be_command or linker):
         return explain_files(words, question)
     # Imported late, so that the plain form starts quickly.

@@ -1,22 +1,20 @@
 """What each key means, and which compiler options set it. The data is in keys.toml."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from dataclasses import dataclass, field, replace
 from functools import cache
 from importlib.resources import files
 from typing import Literal
 
-from iroracle.flags.model import MERGE_TARGET_ID
+from iroracle.dialect import Dialect
+from iroracle.flags.model import NAMES
 from iroracle_grammar.values import Int, Metadata
 
 FRONTENDS = ("clang 15", "clang 19", "clang 22", "rustc 1.95")
-BEHAVIORS = {
-    **dict(enumerate(("Error", "Warning", "Require", "Override", "Append", "AppendUnique"), 1)),
-    7: "Max",
-    8: "Min",
-    MERGE_TARGET_ID: "MergeTargetID",
-}
+_dialect: ContextVar[Dialect | None] = ContextVar("dialect", default=None)
 
 
 @dataclass(frozen=True)
@@ -66,9 +64,25 @@ def known_keys() -> dict[str, Key]:
     return {name: Key(**fields) for name, fields in table.items()}
 
 
+@contextmanager
+def speaking_of(dialect: Dialect) -> Iterator[None]:
+    """Within it, the keys and behaviours of the dialect's extensions are known too."""
+    token = _dialect.set(dialect if dialect.extensions else None)
+    try:
+        yield
+    finally:
+        _dialect.reset(token)
+
+
 def about(key: str | None) -> Key:
-    return known_keys().get(key or "", Key())
+    known, dialect = known_keys().get(key or "", Key()), _dialect.get()
+    for own in (k for each in dialect.extensions for k in each.keys) if dialect else ():
+        if own.name == key:
+            return replace(known, about=own.meaning or known.about, clang=own.option or known.clang)
+    return known
 
 
 def behavior_name(behavior: int) -> str:
-    return BEHAVIORS.get(behavior) or f"behaviour {behavior if behavior < 2**64 else 'too large'}"
+    if (dialect := _dialect.get()) and behavior in dialect.added_behaviors:
+        return dialect.added_behaviors[behavior].name
+    return NAMES.get(behavior) or f"behaviour {behavior if behavior < 2**64 else 'too large'}"

@@ -3,15 +3,16 @@ import sys
 import click
 
 from iroracle.dialect import Dialect
+from iroracle.extending.model import Extension
+from iroracle.flags.model import NAMES
 from iroracle_builds.explaining.diagnosis import Question
 from iroracle_builds.explaining.forms import LINKERS, explain_words
-from iroracle_builds.explaining.keys import BEHAVIORS
 from iroracle_builds.explaining.wording import as_text
 from iroracle_cli import options
 from iroracle_cli.output import say_json
 
 _AFTER_DASHES = "words after --"
-_BY_NAME = {name.lower(): number for number, name in BEHAVIORS.items() if number > 0}
+_BY_NAME = {name.lower(): number for number, name in NAMES.items() if number > 0}
 
 
 def _behaviors(
@@ -37,7 +38,7 @@ class _WithCommand(click.Command):
     type=click.Choice(LINKERS),
     help="Answer as this linker would for the files; --llvm gives its release.",
 )
-@options.dialect
+@options.extended_dialect
 @options.as_json
 @click.option(
     "--require",
@@ -66,6 +67,7 @@ def command(
     linker: str | None,
     llvm: int,
     proposals: tuple[str, ...],
+    extensions: tuple[Extension, ...],
     strict: bool,
     as_json: bool,
     required: tuple[str, ...],
@@ -86,7 +88,9 @@ def command(
     """
     context = click.get_current_context()
     is_given = context.get_parameter_source("llvm") != click.core.ParameterSource.DEFAULT
-    dialect = Dialect(release=llvm, proposals=frozenset(proposals), strict=strict)
+    dialect = Dialect(
+        release=llvm, proposals=frozenset(proposals), strict=strict, extensions=extensions
+    )
     explanation = explain_words(
         files,
         Question(dialect, required, behaviors, deep),

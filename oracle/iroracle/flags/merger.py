@@ -66,6 +66,9 @@ class Merger:
             return self._merge_integers(behavior, first, second)
         if run.covers(points.merging_lists)(behavior):
             self._merge_lists(position, first, second)
+        elif behavior in run.dialect.added_behaviors:
+            # An extension has no answer for a value of the wrong type.
+            refuse_invalid(run, second if is_well_formed(Run(run.dialect), first) else first)
         return None
 
     def _need_values(self, first: Flag, second: Flag) -> None:
@@ -79,7 +82,7 @@ class Merger:
         recalled = (warnings and run.ask(points.recalling_warnings, first, warnings)) or ()
         value = self._integer(first, behavior)
         for flag in (*recalled, second):
-            value = run.ask(point, value, self._integer(flag, behavior)) or value
+            value = run.insist(point, value, self._integer(flag, behavior)) or value
         origin = first if value == first.value else second
         # The behaviour keeps the width in which it was first written.
         written = (first if first.behavior == behavior else second).node.operands[0]
@@ -105,7 +108,7 @@ class Merger:
         is_touched = bool(added) or first.behavior == APPEND_UNIQUE
         if brought and run.ask(points.keeping_list, brought, is_touched):
             return
-        after = run.ask(points.merging_lists(first.behavior), before, added)
+        after = run.insist(points.merging_lists(first.behavior), before, added)
         after = before if after is None else after
         storage = run.ask(points.storing_list, brought)
         if brought and storage == "in place":

@@ -26,6 +26,12 @@ MAX: Final = 7
 MIN: Final = 8
 MERGE_TARGET_ID: Final = -8
 """Written as 8 too: the proposal took that number before Min did."""
+NAMES = {
+    **dict(enumerate(("Error", "Warning", "Require", "Override", "Append", "AppendUnique"), 1)),
+    MAX: "Max",
+    MIN: "Min",
+    MERGE_TARGET_ID: "MergeTargetID",
+}
 MIN_SINCE = 15
 TARGET_ID_KEY = "target-id"
 

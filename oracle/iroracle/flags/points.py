@@ -104,8 +104,8 @@ meeting: Point[[Flag, Flag, int], Flag | Complaint] = Point(_AREA)
 """A flag that wins outright, or why the two cannot merge. Narrowed by key and behaviours."""
 merging: Point[[Flag, Flag, int], Flag | Complaint] = Point(_AREA)
 """The merged flag; the first stays if none is given. Narrowed by behaviour, as the next are."""
-merging_integers: Point[[Int, Int], Int] = Point(_AREA)
-merging_lists: Point[[Entries, Operands], Entries] = Point(_AREA)
+merging_integers: Point[[Int, Int], Int | Complaint] = Point(_AREA)
+merging_lists: Point[[Entries, Operands], Entries | Complaint] = Point(_AREA)
 warning_as_integer: Point[[Flag, int], Complaint] = Point(_AREA)
 """A Warning meets this behaviour, which merges integers."""
 recalling_warnings: Point[[Flag, Sequence[Flag]], Sequence[Flag]] = Point(_AREA)

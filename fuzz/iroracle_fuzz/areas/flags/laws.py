@@ -1,15 +1,13 @@
-"""Laws that any linker should keep, checked by comparing the tool with itself.
+"""Laws that any linker should keep. Each compares a linker with itself, and never asks the oracle.
 
-A law says where it applies by looking at the inputs, and never asks the oracle.
+The fuzzer holds toolchains to them, and `iroracle laws` the rules. A law is checked `exactly`, or
+else without what LangRef gives up on purpose, which it tells from the inputs alone.
 """
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Callable, Collection, Hashable, Sequence
+from typing import Any, NamedTuple
 
-from iroracle import Source
-from iroracle.dialect import Dialect
 from iroracle.flags.model import (
     APPEND,
     APPEND_UNIQUE,
@@ -22,91 +20,108 @@ from iroracle.flags.model import (
     FlagModule,
 )
 from iroracle.flags.upgrade_rules import HARDENING
-from iroracle_conformance.areas.flags.reading import AREAS, read
-from iroracle_conformance.messages import read_messages
-from iroracle_conformance.observation import Observation
 from iroracle_grammar.graph import walk
 from iroracle_grammar.printer import inline
 from iroracle_grammar.values import Int, Metadata, Node
 from iroracle_toolchains.bench import Steps
-from iroracle_toolchains.toolchain import Invocation
 
-SUMMARIES = {
-    "order": "The result depends on the order of the modules.",
-    "grouping": "Linking in two steps gives another result than linking in one.",
-    "own-copy": "A valid module cannot be linked with a copy of its own flags.",
-    "valid-output": "Valid inputs give an invalid output.",
-    "bitcode": "Text and bitcode give different results.",
+
+class Linked(NamedTuple):
+    """A valid input, or the result of a link."""
+
+    ending: str
+    module: FlagModule | None
+    """None unless it ended well."""
+    is_invalid: bool
+    """The verifier refused the result."""
+    made: Any
+    """For the linker's own use."""
+
+
+Link = Callable[..., Steps[Linked]]
+Shown = Steps[Sequence[Linked] | None]
+"""The links that show a breach. Empty if the law is kept, and None if it does not apply."""
+
+
+def order(link: Link, inputs: Sequence[Linked], exactly: bool) -> Shown:
+    part = _values if exactly else _order_free_part(_flags(inputs))
+    if len(inputs) < 2 or not part:
+        return None
+    whole, backwards = (yield from link(*inputs)), (yield from link(*inputs[::-1]))
+    return [whole, backwards] if part(whole) != part(backwards) else []
+
+
+def grouping(link: Link, inputs: Sequence[Linked], exactly: bool) -> Shown:
+    if len(inputs) < 3 or not (exactly or _groups_freely(_flags(inputs))):
+        return None
+    whole, tail = (yield from link(*inputs)), (yield from link(*inputs[1:]))
+    if not tail.module:
+        # The first module may settle a conflict, or bring what the others need.
+        may_mend = tail.is_invalid or any(f.behavior in (OVERRIDE, REQUIRE) for f in _flags(inputs))
+        return [whole, tail] if whole.module and (exactly or not may_mend) else []
+    grouped, part = (yield from link(inputs[0], tail)), _values if exactly else content
+    return [whole, tail, grouped] if part(whole) != part(grouped) else []
+
+
+def own_copy(link: Link, inputs: Sequence[Linked], exactly: bool) -> Shown:
+    """Of several inputs, it is their result that meets its copy."""
+    flags = _flags(inputs)
+    if not (exactly or _links_with_itself(flags)):
+        return None
+    if not (whole := (yield from link(*inputs))).module:
+        return None
+    one = whole if len(inputs) > 1 else inputs[0]
+    doubled = () if exactly else {flag.key for flag in flags if flag.behavior == APPEND}
+    twice = yield from link(one, one)
+    return [whole, twice] if _values(whole, doubled) != _values(twice, doubled) else []
+
+
+def valid_output(link: Link, inputs: Sequence[Linked], _exactly: bool) -> Shown:
+    whole = yield from link(*inputs)
+    return [whole] if whole.is_invalid else []
+
+
+class Law(NamedTuple):
+    check: Callable[[Link, Sequence[Linked], bool], Shown]
+    breach: str
+    """What it means that it is broken."""
+
+
+LAWS = {
+    "order": Law(order, "The result depends on the order of the modules."),
+    "grouping": Law(grouping, "Linking in two steps gives another result than linking in one."),
+    "own-copy": Law(own_copy, "Linking a module with a copy of its flags fails, or changes them."),
+    "valid-output": Law(valid_output, "Valid inputs give an invalid output."),
 }
 
 
-Linked = Observation[FlagModule]
-
-
-class Breach(NamedTuple):
-    law: str
-    observations: Sequence[Linked]
-
-
-def check_laws(
-    files: Sequence[Source], dialect: Dialect, *, has_assembler: bool
-) -> Steps[list[Breach]]:
-    seen: dict[Invocation, Linked] = {}
-    breaches: list[Breach] = []
-
-    def run(program: str, *inputs: Source) -> Steps[Linked]:
-        if (invocation := Invocation(program, inputs)) not in seen:
-            seen[invocation] = read(invocation, (yield invocation), dialect)
-        return seen[invocation]
-
-    link = partial(run, "llvm-link")
-    inputs = []
-    for file in files:
-        if not (module := (yield from run("opt", file)).facts):
-            return []
-        inputs.append(module)
-    flags = [flag for module in inputs for flag in module.flags or ()]
-
-    whole = yield from link(*files)
-    if in_any_order := _order_free_part(flags):
-        backwards = yield from link(*files[::-1])
-        if in_any_order(whole) != in_any_order(backwards):
-            breaches.append(Breach("order", [whole, backwards]))
-    if _links_with_itself(inputs[0]):
-        own_copy = yield from link(files[0], Source("copy.ll", files[0].text))
-        if own_copy.output.ending != "ok":
-            breaches.append(Breach("own-copy", [own_copy]))
-    said = read_messages(whole.output.stderr, AREAS)
-    if any(rule.startswith("flags.verify.") for each in said for rule in each.rules):
-        breaches.append(Breach("valid-output", [whole]))
-    if len(files) > 2 and _groups_freely(flags) and (tail := (yield from link(*files[1:]))).facts:
-        grouped = yield from link(files[0], Source("rest.ll", tail.output.stdout))
-        if _content(whole) != _content(grouped):
-            breaches.append(Breach("grouping", [whole, tail, grouped]))
-    if has_assembler:
-        assembled, bitcode = [], []
-        for file in files:
-            invocation = Invocation("llvm-as", (file,))
-            assembled.append(Linked((yield invocation), (invocation,)))
-            bitcode.append(Source(bitcode_name(file.name), assembled[-1].output.stdout))
-        from_bitcode = yield from link(*bitcode)
-        if _content(whole) != _content(from_bitcode):
-            breaches.append(Breach("bitcode", [whole, *assembled, from_bitcode]))
-    return breaches
-
-
-def bitcode_name(name: str) -> str:
-    return f"{name.removesuffix('.ll')}.bc"
+def content(result: Linked) -> Hashable:
+    if not result.module:
+        return result.ending
+    return tuple(_spelling(flag.node) for flag in result.module.flags or ())
 
 
 def _spelling(value: Metadata) -> str:
     return inline(value).replace("distinct ", "")
 
 
-def _content(result: Linked) -> Hashable:
-    if not result.facts:
-        return result.output.ending
-    return tuple(_spelling(flag.node) for flag in result.facts.flags or ())
+def _value(flag: Flag) -> Hashable:
+    """An integer's width is left out, since a tie keeps that of the first."""
+    return flag.value.bits if isinstance(flag.value, Int) else _spelling(flag.value)
+
+
+def _values(
+    result: Linked, but: Collection[Metadata] = (), value_of: Callable[[Flag], Hashable] = _value
+) -> Hashable:
+    """In whatever order the keys come."""
+    if not result.module:
+        return result.ending
+    kept = (flag for flag in result.module.flags or () if flag.key not in but)
+    return frozenset((flag.behavior, flag.key, value_of(flag)) for flag in kept)
+
+
+def _flags(inputs: Sequence[Linked]) -> list[Flag]:
+    return [flag for each in inputs if each.module for flag in each.module.flags or ()]
 
 
 def _by_key(flags: Sequence[Flag]) -> dict[Metadata, list[Flag]]:
@@ -147,15 +162,9 @@ def _order_free_part(flags: Sequence[Flag]) -> Callable[[Linked], Hashable] | No
         if flag.behavior in (APPEND, APPEND_UNIQUE) and isinstance(flag.value, Node):
             entries = Counter(map(_spelling, flag.value.operands))
             return frozenset(entries.items() if flag.behavior == APPEND else entries)
-        return flag.value.bits if isinstance(flag.value, Int) else _spelling(flag.value)
+        return _value(flag)
 
-    def part(result: Linked) -> Hashable:
-        if not result.facts:
-            return result.output.ending
-        kept = (flag for flag in result.facts.flags or () if flag.key not in first_wins)
-        return frozenset((flag.behavior, flag.key, value_of(flag)) for flag in kept)
-
-    return part
+    return lambda result: _values(result, first_wins, value_of)
 
 
 def _groups_freely(flags: Sequence[Flag]) -> bool:
@@ -170,9 +179,8 @@ def _groups_freely(flags: Sequence[Flag]) -> bool:
     return True
 
 
-def _links_with_itself(module: FlagModule) -> bool:
+def _links_with_itself(flags: Sequence[Flag]) -> bool:
     """A distinct node or a cycle equals nothing in the copy, and Append doubles a required list."""
-    flags = module.flags or ()
     appended = {flag.key for flag in flags if flag.behavior == APPEND}
     nodes = [flag.node for flag in flags]
     is_unique = any(each.distinct for each in walk(nodes)) or any("^" in inline(n) for n in nodes)

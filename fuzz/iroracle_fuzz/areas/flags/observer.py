@@ -15,8 +15,8 @@ from iroracle_conformance.judge import Trial, judge
 from iroracle_conformance.messages import SUBJECT, without_addresses
 from iroracle_fuzz.area import Area, Candidate, Evidence, Signature, apart
 from iroracle_fuzz.areas.flags.between import between, both
+from iroracle_fuzz.areas.flags.breaches import Breach, check_laws
 from iroracle_fuzz.areas.flags.known import explain_breach, law_evidence
-from iroracle_fuzz.areas.flags.laws import Breach, check_laws
 from iroracle_fuzz.areas.flags.scenario import Reader, Scenario, case_of, sources, text_of
 from iroracle_fuzz.evidence import gather
 from iroracle_fuzz.observing import Found, Observer, Task, judged

@@ -1,0 +1,1 @@
+"""Makes rules of an extension. Its author sees only `iroracle.extend`."""
