@@ -90,7 +90,7 @@ def test_the_command_of_each_draft_shows_what_the_draft_says(id, tmp_path):
     draft = bug_report(deviation, releases[-1:] if id in UNSEEN else releases)
     ran = re.search(r"## Actual, with LLVM (\d+)", draft)
     if not ran and deviation.reproducer.command == "target-id":
-        llvm.missing(f"clang-tools-{releases[-1]}")
+        llvm.missing(f"clang-offload-bundler-{releases[-1]}")
     assert bool(ran) != (id in UNSEEN)
     release = int(ran[1]) if ran else releases[-1]
     done = run(draft, release, tmp_path)
