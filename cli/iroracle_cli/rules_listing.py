@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 
 from iroracle.triage import KINDS, SERIOUS
 from iroracle_cli.output import table
-from iroracle_reports.defects import Entry, count_kinds, who_meets, without_upstream
+from iroracle_reports.defects import Entry, count_kinds, how_known, who_meets, without_upstream
 
 _WIDTH = 96
 _MOST_NAMED = 15
@@ -64,7 +64,8 @@ def _reproducer(deviation: Entry) -> str:
 
 
 def _entry(label: str, entry: Entry, details: list[str]) -> str:
-    text = "\n".join([textwrap.fill(entry["summary"], _WIDTH), *details])
+    evidence = [f"after 22: {how_known(entry)}"] if entry["evidence"] else []
+    text = "\n".join([textwrap.fill(entry["summary"], _WIDTH), *evidence, *details])
     return f"{label} {entry['id']} ({_scope(entry)})\n{textwrap.indent(text, '    ')}"
 
 

@@ -9,6 +9,7 @@ from typing import Any, NotRequired, TypedDict
 
 from iroracle.catalogue import DEVIATIONS, RULES
 from iroracle.dialect import describe
+from iroracle.evidence import evidence_for
 from iroracle.rule import AnyDeviation, AnyRule
 
 FORMAT = 1
@@ -92,6 +93,7 @@ def describe_rule(rule: AnyRule) -> dict[str, Any]:
         "summary": rule.summary,
         "source": rule.source,
         "releases": describe(rule.releases),
+        "evidence": _evidence(rule),
         "proposal": rule.proposal,
         "deviations": [each.id for each in DEVIATIONS.values() if rule in each.rules],
     }
@@ -103,6 +105,7 @@ def describe_deviation(deviation: AnyDeviation) -> dict[str, Any]:
         "summary": deviation.summary,
         "rules": [rule.id for rule in deviation.rules],
         "releases": describe(deviation.releases),
+        "evidence": _evidence(deviation),
         "proposal": deviation.proposal,
         "front_end": None,
         "upstream": None,
@@ -113,6 +116,10 @@ def describe_deviation(deviation: AnyDeviation) -> dict[str, Any]:
             "inputs": list(deviation.reproducer.inputs),
         },
     }
+
+
+def _evidence(declared: AnyRule | AnyDeviation) -> dict[str, str]:
+    return {str(release): how for release, how in evidence_for(declared).items()}
 
 
 def header(

@@ -61,3 +61,8 @@ def who_meets(entry: Entry) -> str:
 def without_upstream(entry: Entry) -> str:
     """What to say in place of a link."""
     return "none was found" if entry["kind"] in SERIOUS else "not searched for"
+
+
+def how_known(entry: Entry) -> str:
+    """Such as `23 read, 24 measured`. It is empty for what does not hold after LLVM 22."""
+    return ", ".join(f"{release} {how}" for release, how in entry["evidence"].items())

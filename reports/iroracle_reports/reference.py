@@ -7,7 +7,14 @@ from pathlib import Path
 from iroracle.catalogue import RULES
 from iroracle.triage import KINDS
 from iroracle_conformance.results import describe_rule
-from iroracle_reports.defects import Entry, count_kinds, known_defects, who_meets, without_upstream
+from iroracle_reports.defects import (
+    Entry,
+    count_kinds,
+    how_known,
+    known_defects,
+    who_meets,
+    without_upstream,
+)
 from iroracle_reports.rendering import render
 
 _COUNTS = re.compile(r"(?<=<!-- Generated counts -->\n).*?(?=<!-- End of counts -->)", re.DOTALL)
@@ -25,13 +32,16 @@ def reference_pages(root: Path) -> dict[Path, str]:
         rules=RULES,
         kinds=KINDS,
         counts=counts,
+        how_known=how_known,
         who_meets=who_meets,
         without_upstream=without_upstream,
     )
     table = render("counts.md", kinds=KINDS, counts=counts, defects=defects)
     readme = (root / "README.md").read_text("utf-8")
     return {
-        root / "docs/rules.md": render("rules.md", areas=_by_area((r["id"], r) for r in rules)),
+        root / "docs/rules.md": render(
+            "rules.md", areas=_by_area((r["id"], r) for r in rules), how_known=how_known
+        ),
         root / "docs/deviations.md": deviations,
         root / "README.md": _COUNTS.sub(lambda _: table, readme),
     }

@@ -97,7 +97,9 @@ class Verifier:
         context, followups = self._context, []
         attributes = Attributes.read(node.operands[1:])
         may_be_versioned = bool(attributes.bit("distribute.enable")) or self._versions_for_licm
-        holder = Holder(node, name, may_be_versioned)
+        # Marking a distributed loop walks its attributes as versioning does. Measured from 23.
+        is_marked = name.startswith(f"{PREFIX}distribute.followup") and self.run.release >= 23
+        holder = Holder(node, name, may_be_versioned or is_marked)
         for value in node.operands[1:]:
             place = value if isinstance(value, PlacedNode) else node
             self._check_at(place, points.each_operand, value, holder)

@@ -77,6 +77,9 @@ class Loops(Experiment[LoopFacts, Transformed]):
         }
         return Answer(plan.outcome, plan.diagnostics, parts)
 
+    def restated(self, case: Case, bench: Bench) -> Case:
+        return replace(case, inputs=(_input(case, bench.dialect),))
+
     def predict(self, case: Case, dialect: Dialect) -> Expected | str:
         """A module that names no passes goes through `-O2`. The passes are asked for remarks."""
         loops = _read(case, dialect)
