@@ -177,3 +177,14 @@ def test_we_read_the_flags_of_what_lld_writes(options):
     assert lld("--lto-emit-llvm", "a.o").returncode == 0
     for command in ("link", "verify"):
         assert answer(command, "--llvm", 24, "out", status=0)["flags"] == before
+
+
+def test_we_read_the_constants_that_only_later_bitcode_has():
+    """iree-lld wrote the file, and these are the values as Triton's LLVM 24 prints them."""
+    values = [
+        *("b8 -3", "b128 5", "<2 x b8> splat (b8 1)", "<2 x float> splat (float 1.500000e+00)"),
+        *("<2 x ptr> splat (ptr null)", "double f0x3FD5555555555555"),
+        "[2 x <2 x ptr>] zeroinitializer",
+    ]
+    read = answer("link", "--llvm", 24, Path(__file__).with_name("data") / "constants-24.bc")
+    assert read["flags"] == [f'!{{i32 1, !"k{n}", {each}}}' for n, each in enumerate(values)]

@@ -18,6 +18,7 @@ from iroracle_grammar.values import Constant, Int
 
 OPAQUE_POINTERS_SINCE = 16
 SPLATS_SINCE = 20
+_NULL_SPLATS_SINCE = 23
 EMPTY_ARRAY_IS_POISON_SINCE = 20
 _AGGREGATE_TYPES = {
     "array": ("array",),
@@ -103,6 +104,9 @@ class Speller:
             return self._byte(type_, 0)
         if type_.kind in FLOAT_TYPES:
             return self._make(type_, float_zero(type_.kind, self.release))
+        is_of_pointers = type_.kind == "vector" and type_.members[0].kind == "pointer"
+        if is_of_pointers and self.release >= _NULL_SPLATS_SINCE:
+            return self._make(type_, f"splat ({leaf(self._zero(type_.members[0]))})")
         zero = self._make(type_, "null" if type_.kind == "pointer" else "zeroinitializer")
         if type_.kind == "vector" and type_.members[0].kind == "integer":
             return zero._replace(splat=Int(type_.members[0].size, 0))
@@ -184,4 +188,6 @@ def _type_of(constant: Int | Constant) -> str:
 def _is_zero(constant: Int | Constant) -> bool:
     if isinstance(constant, Int):
         return constant.bits == 0
-    return constant.text in ("null", "zeroinitializer", "0") or is_float_zero(constant.text)
+    text = constant.text
+    is_null_splat = text.startswith("splat (") and text.endswith(" null)")
+    return text in ("null", "zeroinitializer", "0") or is_null_splat or is_float_zero(text)

@@ -39,6 +39,8 @@ RESPELT = [
     ("[2 x b8] [b8 1, b8 65]", '[2 x b8] c"\\01A"'),
     ('[1 x b8] c"\\00"', "[1 x b8] zeroinitializer"),
     ("<2 x b8> <b8 1, b8 1>", "<2 x b8> splat (b8 1)"),
+    ("<2 x ptr> zeroinitializer", "<2 x ptr> splat (ptr null)"),
+    ("[1 x <2 x ptr>] [<2 x ptr> zeroinitializer]", "[1 x <2 x ptr>] zeroinitializer"),
 ]
 
 

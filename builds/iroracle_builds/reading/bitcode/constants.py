@@ -12,7 +12,8 @@ from iroracle_grammar.strings import from_bytes, quote
 from iroracle_grammar.values import Int
 
 _SET_TYPE, _NULL, _INTEGER, _WIDE_INTEGER, _FLOAT, _AGGREGATE = 1, 2, 4, 5, 6, 7
-STRING, C_STRING, _DATA, _LAST_KNOWN = 8, 9, 22, 34
+STRING, C_STRING, _DATA, _BYTE, _WIDE_BYTE, _LAST_KNOWN = 8, 9, 22, 35, 36, 36
+_SCALARS = (_INTEGER, _WIDE_INTEGER, _BYTE, _WIDE_BYTE, _FLOAT)
 _WORDS = {_NULL: "zeroinitializer", 3: "undef", 26: "poison"}
 _FLOATS = {
     "half": "0xH{:04X}",
@@ -78,19 +79,26 @@ class Constants:
         code, operands, _ = self._record(number)
         if code in _WORDS:
             return "none" if (code, self.types[type]) == (_NULL, "token") else _WORDS[code]
-        if code == _INTEGER:
-            return str(signed(operands[0]))
         if code in (STRING, C_STRING):
             return "c" + quote(text_of(operands) + "\0" * (code == C_STRING))
-        if code == _WIDE_INTEGER:
-            # The words that are left out are zero.
-            words = b"".join(signed(each).to_bytes(8, "little", signed=True) for each in operands)
-            return leaf(Int(8 * len(words) + 1, int.from_bytes(words, "little"))).partition(" ")[2]
-        if code == _FLOAT:
-            return self._number(type, *operands)
+        if code in _SCALARS:
+            return self._scalar(type, code, operands)
         if code in (_AGGREGATE, _DATA):
             return self._aggregate(type, code, operands)
         return expression(self, type, code, operands)
+
+    def _scalar(self, type: int, code: int, operands: list[int]) -> str:
+        """From LLVM 23 its type may be a vector, which has it in every lane."""
+        kind, shape, _ = self.types.record(type)
+        if kind == VECTOR:
+            return f"splat ({self.types[shape[1]]} {self._scalar(shape[1], code, operands)})"
+        if code == _FLOAT:
+            return self._number(type, *operands)
+        if code in (_INTEGER, _BYTE):
+            return str(signed(operands[0]))
+        # The words that are left out are zero.
+        words = b"".join(signed(each).to_bytes(8, "little", signed=True) for each in operands)
+        return leaf(Int(8 * len(words) + 1, int.from_bytes(words, "little"))).partition(" ")[2]
 
     def _aggregate(self, type: int, code: int, operands: list[int]) -> str:
         kind, shape, _ = self.types.record(type)

@@ -10,7 +10,7 @@ _SIMPLE |= {14: "fp128", 15: "ppc_fp128", 16: "metadata", 17: "x86_mmx", 22: "to
 _SIMPLE |= {23: "bfloat", 24: "x86_amx"}
 _COUNT, _OPAQUE, _INTEGER, _POINTER, ARRAY, VECTOR = 1, 6, 7, 8, 11, 12
 _STRUCT, _NAME, _NAMED_STRUCT, _FUNCTION, _OPAQUE_POINTER, _TARGET = 18, 19, 20, 21, 25, 26
-_LAST_KNOWN = 27
+_BYTE = _LAST_KNOWN = 27
 
 
 def bounded(text: str) -> str:
@@ -39,8 +39,8 @@ class Types:
         code, operands, _ = self.record(number)
         if code in _SIMPLE:
             return _SIMPLE[code]
-        if code == _INTEGER:
-            return f"i{operands[0]}"
+        if code in (_INTEGER, _BYTE):
+            return f"{'i' if code == _INTEGER else 'b'}{operands[0]}"
         if code == _OPAQUE_POINTER:
             return "ptr" + _address_space(operands[0])
         if code == _POINTER:
