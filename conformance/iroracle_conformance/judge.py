@@ -176,7 +176,8 @@ def _ends_as_declared(trial: Trial[F, S]) -> bool:
     run, (ending, _, stderr) = trial.built.run, trial.actual.output
     if run.fault:
         return ending == "crash" or (ending == "timeout" and run.fault.or_hangs)
-    return bool(run.undefined and ending == "crash" and _ASSERTION.search(stderr))
+    is_assertion = run.reaches_unreachable or _ASSERTION.search(stderr)
+    return bool(run.undefined and ending == "crash" and is_assertion)
 
 
 def _cause_of_undefined(built: Prediction[F]) -> list[AnyDeviation]:

@@ -50,11 +50,15 @@ class Unspecified(Exception):
 
 
 class Asserts(Exception):
-    """From a deviation: a build with assertions aborts, and any other goes on with `answer`."""
+    """From a deviation: a build with assertions aborts, and any other goes on with `answer`.
 
-    def __init__(self, why: str, answer: object) -> None:
+    If the check is an `llvm_unreachable`, a build without assertions may crash instead.
+    """
+
+    def __init__(self, why: str, answer: object, *, is_unreachable: bool = False) -> None:
         super().__init__(why)
         self.answer = answer
+        self.is_unreachable = is_unreachable
 
 
 class Crashes(Exception):

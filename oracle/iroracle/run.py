@@ -88,6 +88,8 @@ class Run:
         """The last deviation that made the result undefined."""
         self.fault: Crashes | None = None
         """How that deviation stops the tool, unless it only fails an assertion."""
+        self.reaches_unreachable = False
+        """A build without assertions may crash too."""
         self.unspecified: list[Remark] = []
 
     @property
@@ -203,6 +205,7 @@ class Run:
                 # Its traceback would tie this run into a cycle.
                 self.fault = type(fault)(str(fault), or_hangs=fault.or_hangs)
                 raise
+            self.reaches_unreachable |= fault.is_unreachable
             return fault.answer
 
 

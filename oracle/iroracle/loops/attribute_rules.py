@@ -89,7 +89,7 @@ def operand_is_cast(attribute: Attribute, context: Context) -> None:
 )
 def operand_asserts(attribute: Attribute, context: Context) -> None:
     """A build with assertions aborts on a second operand, a count of 0, an integer beyond 64 bits
-    and a node that is no access group."""
+    and a node that is no access group. On a second operand any build may crash, as rustc's does."""
     known = context.known.get(attribute.name)
     if not known:
         return
@@ -97,8 +97,10 @@ def operand_asserts(attribute: Attribute, context: Context) -> None:
     is_huge = any(isinstance(each, Int) and each.bits >> 64 for each in operands)
     is_zero = known.needs_operand and known.shape == "count" and attribute.number == 0
     is_no_group = known.shape == "groups" and not all(map(is_group, operands))
-    if is_huge or is_zero or is_no_group or (known.is_cast and len(operands) > 1):
-        raise Asserts("a build with assertions aborts on these operands", None)
+    is_extra = known.is_cast and len(operands) > 1
+    if is_huge or is_zero or is_no_group or is_extra:
+        why = "a build with assertions aborts on these operands"
+        raise Asserts(why, None, is_unreachable=is_extra)
 
 
 @rule(
