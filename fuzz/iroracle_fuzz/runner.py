@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from contextlib import closing
 from functools import partial
+from itertools import compress
 
 from iroracle_conformance.subject import Subject
 from iroracle_toolchains.bench import Bench, spare_jit
@@ -46,15 +47,12 @@ class Runner:
         """With `programs`, or without a library, each invocation is a process of its own."""
         if programs or not self.library:
             return list(map(self.toolchain.run, batch))
-        groups: dict[tuple[str, tuple[str, ...]], list[Invocation]] = {}
-        positions: dict[tuple[str, tuple[str, ...]], list[int]] = {}
-        for position, each in enumerate(batch):
-            groups.setdefault(key := (each.program, each.options), []).append(each)
-            positions.setdefault(key, []).append(position)
-        outputs: dict[int, Output] = {}
-        for key, group in groups.items():
-            outputs.update(zip(positions[key], self._run_alike(self.library, group), strict=True))
-        return [outputs[position] for position in range(len(batch))]
+        kinds = list(map(self.library.kind_of, batch))
+        outputs = {
+            kind: iter(self._run_alike(self.library, [*compress(batch, map(kind.__eq__, kinds))]))
+            for kind in dict.fromkeys(kinds)
+        }
+        return [next(outputs[kind]) for kind in kinds]
 
     def _run_alike(self, library: Library, batch: list[Invocation]) -> list[Output]:
         first = batch[0]

@@ -103,14 +103,17 @@ class Run:
 
     def ask(self, point: Point[P, T], /, *args: P.args, **_: P.kwargs) -> T | None:
         """The first answer. Later rules are not asked."""
-        answer: T | None = self._next_answer(self._steps[point], args)
+        steps = self._steps[point]
+        answer: T | None = self._next_answer(steps, args) if steps else None
         return answer
 
     def answers(
         self, point: Point[P, T], /, *args: P.args, **_: P.kwargs
     ) -> list[tuple[Declared, T]]:
         """Every answer, with the rule or deviation that gave it."""
-        steps, given = iter(self._steps[point]), []
+        if not (applying := self._steps[point]):
+            return []
+        steps, given = iter(applying), []
         while (answer := self._next_answer(steps, args)) is not None:
             given.append((self._answered_by, answer))
         return given
@@ -152,7 +155,7 @@ class Run:
         if not (applying := self._steps[point]):
             return None
         steps = iter(applying)
-        while isinstance(answer := self._next_answer(steps, args), Complaint):
+        while type(answer := self._next_answer(steps, args)) is Complaint:
             rule = _rule_of(self._answered_by)
             if rule.severity == "error":
                 raise Conflict(rule, answer)
@@ -179,7 +182,8 @@ class Run:
                         self._meet(deviation)
                         answer = amended
             elif step.lacking:
-                self._meet(step.lacking)
+                self.deviations.add(step.lacking)
+                self.departures += 1
                 continue
             elif type(declared) is Driver:
                 answer = declared.function(self, *args)

@@ -44,6 +44,7 @@ class Backend:
         self.said: list[str] = []
         self._handler = _HANDLER(self._on_diagnostic)
         self._module, self._message = c_void_p(), c_void_p()
+        self._to_module, self._to_message = byref(self._module), byref(self._message)
 
     def _version(self, library: str) -> str:
         """Before LLVM 16, only the file's name tells."""
@@ -85,9 +86,12 @@ class Backend:
         raise ValueError(f"this backend cannot act out {options[0]}")
 
     def verify(self, module: int) -> bool:
-        is_broken = self.llvm.LLVMVerifyModule(module, _RETURN_STATUS, byref(self._message))
+        # Most modules are valid, and asking for no message saves making and freeing an empty one.
+        if not self.llvm.LLVMVerifyModule(module, _RETURN_STATUS, None):
+            return True
+        self.llvm.LLVMVerifyModule(module, _RETURN_STATUS, self._to_message)
         self.said.append(self.take(self._message.value))
-        return not is_broken
+        return False
 
     def take(self, message: int | None) -> str:
         """The text of a string that LLVM allocated, which is then freed."""
@@ -109,9 +113,7 @@ class Backend:
     def _parse(self, context: int, name: str, text: str) -> int | None:
         raw = text.encode("utf-8", "surrogateescape")
         buffer = self.llvm.LLVMCreateMemoryBufferWithMemoryRangeCopy(raw, len(raw), name.encode())
-        if self.llvm.LLVMParseIRInContext(
-            context, buffer, byref(self._module), byref(self._message)
-        ):
+        if self.llvm.LLVMParseIRInContext(context, buffer, self._to_module, self._to_message):
             self.said.append(self.take(self._message.value))
             return None
         return self._module.value

@@ -51,8 +51,14 @@ class Library(Route):
     def run(self, invocation: Invocation) -> Output:
         return self.run_all([invocation])[0]
 
+    @staticmethod
+    def kind_of(invocation: Invocation) -> tuple[str, ...]:
+        """Invocations of one kind can share a process. LLVM's settings last as long as it does."""
+        program, _, options = invocation
+        return (program, *options) if options or program not in _PLAIN else ()
+
     def run_all(self, batch: list[Invocation]) -> list[Output]:
-        """They share a process, so they must be of one program, with the same settings."""
+        """They must be of one kind."""
         backend = self._backend(batch[0].program, has_passes=bool(batch[0].options))
         for _ in range(_ATTEMPTS - 1):
             with suppress(WorkerDied), self._worker(backend) as worker:

@@ -26,6 +26,10 @@ from iroracle_toolchains.toolchain import Invocation, Output
 
 Printout = tuple[str, str | None, str]
 """How a tool ends, the targets and flags that it prints, and its messages."""
+# What the tools print and no prediction is about.
+_BESIDE_THE_POINT = re.compile(
+    r"^(?:!llvm.linker.options = .*\n|(?:declare |@).*\n\n?)", re.MULTILINE
+)
 _NAMING = re.compile(r'; ModuleID = .*\nsource_filename = ".*"\n+')
 
 
@@ -215,7 +219,8 @@ def _is_exactly(expected: Printout, output: Output) -> bool:
     if ending != expected[0] or (ending == "ok" and not named):
         return False
     printed = stdout[named.end() :] if named else stdout
-    return printed == expected[1] and (stderr == expected[2] or _tidied(stderr) == expected[2])
+    is_printed = printed == expected[1] or _BESIDE_THE_POINT.sub("", printed) == expected[1]
+    return is_printed and (stderr == expected[2] or _tidied(stderr) == expected[2])
 
 
 def _tidied(stderr: str) -> str:
