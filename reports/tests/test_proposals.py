@@ -1,10 +1,13 @@
 """What the report tells a proposal's reviewers."""
 
+import re
+
 import pytest
 
 import llvm
-from iroracle.dialect import PROPOSALS
+from iroracle.dialect import PROPOSALS, Dialect
 from iroracle.flags.examples import module
+from iroracle_fuzz.lawful import search
 from iroracle_reports.overview import Overview
 from iroracle_reports.proposals import notes, proposals
 from iroracle_toolchains.toolchain import Invocation
@@ -48,6 +51,19 @@ def test_stock_llvm_does_what_the_notes_say(release, text, ending, words):
     output = llvm.toolchain(release).run(Invocation("opt", (("a.ll", text),)))
     assert output.ending == ending
     assert words in output.stdout + output.stderr
+
+
+@pytest.mark.no_cover
+@pytest.mark.parametrize("strict", [False, True])
+def test_the_notes_name_the_laws_that_break(strict, monkeypatch):
+    every = search.subjects
+    monkeypatch.setattr(
+        search, "subjects", lambda d: [each for each in every(d) if each.name == "MergeTargetID"]
+    )
+    entries = search.check_dialect(Dialect(proposals=frozenset(["target-id"]), strict=strict))
+    named = set(re.findall(r"^`([-\w]+)`:", "\n".join(notes()["target-id"]["laws"]), re.MULTILINE))
+    assert entries
+    assert {each.law for each in entries if each.counterexample} == (set() if strict else named)
 
 
 def test_only_a_toolchain_that_is_bound_by_a_rule_confirms_it(tmp_path):
