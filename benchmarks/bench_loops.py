@@ -10,7 +10,7 @@ from time import perf_counter
 from benchmarks.timing import IRORACLE, RELEASE, seconds, show
 from iroracle.loops.setting import ONLY_WHEN_FORCED
 from iroracle_conformance.areas.loops.running import opt_options
-from iroracle_fuzz.areas.loops import AREA
+from iroracle_fuzz.areas.loops.generator import generate
 from iroracle_fuzz.steering import seeded
 from iroracle_toolchains.discovery import find_toolchain
 
@@ -61,7 +61,7 @@ def _process_rate(opt: str, scratch: Path) -> float:
     """On the generator's nests, with nothing executed, read back or compared."""
     pick, commands = seeded("1"), list[list[str]]()
     while len(commands) < _PROCESSES:
-        scenario = AREA.generate(pick)
+        scenario = generate(pick)
         if ONLY_WHEN_FORCED not in scenario.passes and "null" not in scenario.text():
             path = scratch / f"{len(commands)}.ll"
             path.write_text(scenario.text())

@@ -40,8 +40,8 @@ def test_each_deviation_is_real_in_just_its_releases(release):
     for record in judged(llvm.toolchain(release).name, "loops/deviation/*"):
         deviation = DEVIATIONS[record["id"].rpartition("/")[2]]
         assert record["verdict"] in (("UNSUPPORTED",) if deviation.proposal else ("PASS", "XFAIL"))
-        # Whether a hazard strikes depends on the build.
-        if deviation.kind != "quirk":
+        # Whether a quirk strikes depends on the build.
+        if deviation.form != "quirk":
             assert (deviation.id in record["deviations"]) == (release in deviation.releases), record
 
 
@@ -200,3 +200,21 @@ def test_a_bad_nest_is_refused_with_its_cause(tmp_path, table, cause):
     (tmp_path / "a.toml").write_text(f'{head}[nest]\n{table}\n[expect]\noutcome = "ok"\n')
     with pytest.raises(InputError, match=cause):
         read_documented(tmp_path / "a.toml", "a")
+
+
+def test_a_loss_of_hints_passes_only_if_a_hazard_explains_it(tmp_path):
+    def verdict(name, case):
+        (record,) = judged(name, f"loops/keep/{case}")
+        return record["verdict"], record["deviations"]
+
+    real = llvm.toolchain(22).name
+    assert verdict(real, "simplifycfg/opaque") == ("PASS", [])
+    assert verdict(real, "simplifycfg/either-value") == (
+        "PASS",
+        ["simplifycfg-makes-latch-a-switch"],
+    )
+    for kind, case in (("loop", "opaque"), ("access.group", "counted+run-of-stores")):
+        faulty = llvm.wrapped(
+            tmp_path / kind, opt=f'"$REAL" "$@" | sed "s/, !llvm.{kind} ![0-9]*//"'
+        )
+        assert verdict(faulty, f"simplifycfg/{case}")[0] == "FAIL"

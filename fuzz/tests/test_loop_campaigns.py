@@ -26,7 +26,9 @@ def campaign(toolchain, out, *more, status=0):
 @pytest.mark.parametrize("release", [19, "llvmlite"])
 def test_a_real_opt_leaves_nothing_unexplained(release, tmp_path):
     answer = campaign(llvm.toolchain(release).name, tmp_path, "--cases", 100)
-    assert (answer["cases"], answer["findings"], answer["unconfirmed"]) == (100, [], 0)
+    assert (answer["cases"], answer["unconfirmed"]) == (100, 0)
+    assert all(each["kind"] == "hazard" and each["known"] for each in answer["findings"])
+    assert answer["coverage"]["rules"]["loops.passes.keep-hints"]
     assert answer["coverage"]["rules"]["loops.unroll.followup-unrolled"]
 
 
@@ -35,7 +37,7 @@ def test_an_ignored_count_is_found_and_shrunk(tmp_path):
     faulty = llvm.wrapped(tmp_path / "faulty", opt=body)
     finding = campaign(faulty, tmp_path / "out", "--cases", 8, status=1)["findings"][0]
     assert finding["known"] is None
-    assert Path(finding["files"][0]).read_text().count('!"llvm.loop.') == 1
+    assert Path(finding["files"][0]).read_text().count('!"llvm.loop.unroll.count') == 1
     assert subprocess.run(finding["command"], shell=True, capture_output=True).returncode == 0
     case = Path(finding["case"])
     assert tomllib.loads(case.read_text())["command"] == "loops"

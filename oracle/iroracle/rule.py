@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 T_co = TypeVar("T_co", covariant=True)
 Severity = Literal["error", "warning", "note"]
-Command = Literal["link", "verify", "loops", "target-id", "regions", "apply"]
+Command = Literal["link", "verify", "loops", "hints", "target-id", "regions", "apply"]
 Ending = Literal["ok", "error", "crash", "erratic"]
 """Of a tool that was built without assertions."""
 

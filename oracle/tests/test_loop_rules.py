@@ -174,7 +174,9 @@ def test_a_hint_off_the_latch_is_reported_unless_nothing_is_lost():
         off_latch(hint("mustprogress")) == off_latch(hint("unroll.disable"), after=compiled) == []
     )
     on_fence = counted(f"!{{!0, {BY_FOUR}}}", between="fence acquire, !llvm.loop !0 ")
-    assert faults(on_fence) == [("warning", "id.on-latch", 5)]
+    assert faults(on_fence) == []
+    only_there = on_fence.replace("label %exit, !llvm.loop !0", "label %exit")
+    assert faults(only_there) == [("warning", "id.on-latch", 5)]
     unreachable = hinted(BY_FOUR).replace("br label %loop", "br label %exit")
     assert faults(unreachable) == []
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from iroracle.loops.model import Attributes
+from iroracle.loops.nests import is_optnone
 from iroracle.loops.vocabulary import ADDED_UNASKED
 from iroracle_builds.auditing import marks
 from iroracle_builds.auditing.compiler import CompileError, Job
@@ -24,7 +25,6 @@ from iroracle_grammar.module import Module
 from iroracle_grammar.strings import unescape
 from iroracle_grammar.values import Word
 
-_OPTNONE = re.compile(r"\boptnone\b")
 _LINE = re.compile(r"[^(]*\(line: (\d+)(?:, column: (\d+))?")
 
 
@@ -51,10 +51,6 @@ class _Candidate(NamedTuple):
     """Of that loop's header. clang makes those in the order of the source."""
     attributes: Attributes
     asks: dict[Family, Ask]
-
-
-def is_optnone(function: Function) -> bool:
-    return any(each.has(_OPTNONE) for each in function.groups)
 
 
 class FrontEnd:

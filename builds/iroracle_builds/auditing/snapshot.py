@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from iroracle.loops.model import Attributes
+from iroracle.loops.nests import is_optnone
 from iroracle_builds.auditing import marks
-from iroracle_builds.auditing.hinted import is_optnone
 from iroracle_grammar.attachments import PlacedNode
 from iroracle_grammar.control_flow import ControlFlow, Loop
 from iroracle_grammar.functions import Function

@@ -27,8 +27,9 @@ def command(
 ) -> None:
     """Show each loop nest, and what its metadata asks of the passes.
 
-    The plan takes each requested transformation to be legal. FILE holds one module, as text or
-    bitcode; - is standard input.
+    The plan takes each requested transformation to be legal, and no other pass to interfere;
+    `iroracle audit` shows what clang really does. FILE holds one module, as text or bitcode; - is
+    standard input.
     """
     if only_when_forced and "interchange" not in proposals:
         raise click.UsageError("--only-when-forced needs --with interchange")

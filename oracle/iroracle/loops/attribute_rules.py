@@ -67,6 +67,8 @@ def operand_is_cast(attribute: Attribute, context: Context) -> None:
     null or of another kind crashes them or is read as garbage."""
     known = context.known.get(attribute.name)
     operands = attribute.operands
+    if not context.is_seen_by_passes:
+        return
     if operands == (None,) and not attribute.name.startswith('"'):
         raise Erratic("the vectorizer reads the only operand of every llvm.loop attribute")
     if not known:
@@ -91,7 +93,7 @@ def operand_asserts(attribute: Attribute, context: Context) -> None:
     """A build with assertions aborts on a second operand, a count of 0, an integer beyond 64 bits
     and a node that is no access group. On a second operand any build may crash, as rustc's does."""
     known = context.known.get(attribute.name)
-    if not known:
+    if not known or not context.is_seen_by_passes:
         return
     operands = attribute.operands
     is_huge = any(isinstance(each, Int) and each.bits >> 64 for each in operands)

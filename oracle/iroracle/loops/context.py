@@ -7,10 +7,12 @@ from typing import NamedTuple
 from iroracle.dialect import Dialect
 from iroracle.flags import debug_info
 from iroracle.flags.model import FlagModule, find
-from iroracle.loops.model import Attributes
+from iroracle.loops.code import PlacedLoop, placed_loops
+from iroracle.loops.counting import trips_of
+from iroracle.loops.model import Attributes, Trips
+from iroracle.loops.nests import LoopModule, WrittenLoop
 from iroracle.loops.vocabulary import ADDED_UNASKED, BOOKKEEPING, known_in
 from iroracle_grammar.attachments import Placed, PlacedNode
-from iroracle_grammar.module import Module
 from iroracle_grammar.values import Int
 
 
@@ -20,13 +22,35 @@ class Holder(NamedTuple):
     node: PlacedNode
     name: str
     may_be_versioned: bool
+    is_seen_by_passes: bool
 
 
 class Context:
-    def __init__(self, module: Module, dialect: Dialect) -> None:
-        self.module = module
+    """`is_seen_by_passes` is false for metadata that only `optnone` functions have."""
+
+    def __init__(self, loops: LoopModule, dialect: Dialect, *, is_seen_by_passes: bool) -> None:
+        self.module = loops.module
+        self.setting = loops.setting
         self.dialect = dialect
         self.known = known_in(dialect)
+        self.is_seen_by_passes = is_seen_by_passes
+        self._loops = loops
+        self._trips: dict[PlacedLoop, Trips] = {}
+
+    @cached_property
+    def placed(self) -> dict[WrittenLoop, PlacedLoop]:
+        return placed_loops(self._loops.nests)
+
+    @cached_property
+    def on_latches(self) -> set[PlacedNode | None]:
+        return {latch.id for loop in self.placed for latch in loop.latches}
+
+    def trips(self, loop: PlacedLoop) -> Trips:
+        """As the module's comment states them, or else as its code shows."""
+        stated = self.setting.version(loop.written.header, Attributes()).trips
+        if loop not in self._trips:
+            self._trips[loop] = trips_of(loop) if stated == "unknown" else stated
+        return self._trips[loop]
 
     @property
     def is_compiled(self) -> bool:

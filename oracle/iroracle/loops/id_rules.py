@@ -9,6 +9,7 @@ from iroracle.loops.context import Context, Holder
 from iroracle.loops.examples import hint, loop
 from iroracle.loops.model import LOOP, STRUCTURE, Attribute, Attributes, is_loop_id
 from iroracle.loops.nests import Stray, WrittenLoop
+from iroracle.loops.owner_rules import own_latches
 from iroracle.loops.vocabulary import LANGREF_ONLY, advice_on
 from iroracle.rule import Asserts, Complaint, Crashes, Erratic, quirk, rule, verifying, when_broken
 from iroracle.sources import implementation, langref, pull_request
@@ -92,11 +93,11 @@ def is_attribute(value: Placed, holder: Holder) -> Complaint | None:
     kind="crash-on-invalid",
     reproducer=verifying(loop("unroll", "null", hint("unroll.count", 4))),
 )
-def nameless_attribute_crashes(value: Placed, _holder: Holder) -> None:
+def nameless_attribute_crashes(value: Placed, holder: Holder) -> None:
     """Passes read the name of each attribute without a check, so null, an empty node and a null
     name crash them."""
-    is_tuple = isinstance(value, PlacedNode) and not value.kind
-    if value is None or (isinstance(value, PlacedNode) and is_tuple and _lacks_name(value)):
+    is_nameless = isinstance(value, PlacedNode) and not value.kind and _lacks_name(value)
+    if (value is None or is_nameless) and holder.is_seen_by_passes:
         raise Erratic("a pass reads the name of an attribute that has none")
 
 
@@ -113,7 +114,7 @@ def nameless_attribute_crashes(value: Placed, _holder: Holder) -> None:
 def bare_operand_crashes(value: Placed, holder: Holder) -> None:
     """Where distribution or LICM versions a loop, it takes each operand of the loop ID for a node.
     Other passes skip a bare string or constant."""
-    if holder.may_be_versioned and not isinstance(value, PlacedNode):
+    if holder.may_be_versioned and holder.is_seen_by_passes and not isinstance(value, PlacedNode):
         raise Erratic("versioning the loop takes this operand for a node")
 
 
@@ -135,26 +136,31 @@ def is_not_nested(value: Placed, holder: Holder) -> Complaint | None:
 
 @rule("loops.id.on-latch", on=points.each_stray, source=LOOP)
 def is_on_latch(stray: Stray, context: Context) -> Complaint | None:
-    """A loop ID belongs on the branch from a latch to its header. Elsewhere it is ignored."""
+    """A loop ID belongs on the branch from a latch to its header. Elsewhere it is ignored,
+    which loses nothing if a latch has it too."""
     # The unroller leaves the old loop ID on an exit of the loop that it unrolled.
     if context.is_compiled and stray.around and stray.around.attributes.bit("unroll.disable"):
         return None
-    if not (hints := context.hints([stray.id])):
+    if stray.id in context.on_latches or not (hints := context.hints([stray.id])):
         return None
+    # Inside a loop, the branch may become the latch once the blocks after it are merged away.
+    unless = " (unless a pass makes it the latch first)" * bool(stray.around)
     lost = ", ".join(hints.texts())
-    return Complaint(f"this is not the branch of a loop's latch, which loses: {lost}")
+    return Complaint(f"this is not the branch of a loop's latch, which loses: {lost}{unless}")
 
 
 @rule("loops.id.latches-agree", on=points.each_loop, source=implementation("Analysis/LoopInfo.cpp"))
 def latches_agree(written: WrittenLoop, context: Context) -> Complaint | None:
-    """Every latch of a loop has the same loop ID. Otherwise the loop has none."""
-    latches = written.latches
+    """Every latch of a loop has the same loop ID. Of two, passes keep at most one. They make up for
+    a latch that has none, so only the strict view objects to that."""
+    latches = own_latches(context.placed[written]) if len(written.latches) > 1 else []
+    latches = [each for each in latches if each.id or context.dialect.strict]
     other = next((each for each in latches if each.id is not latches[0].id), None)
     if not other or not (hints := context.hints(dict.fromkeys(each.id for each in latches))):
         return None
     return Complaint(
         f"the latches %{latches[0].label} and %{other.label} of the loop %{written.header} do not"
-        f" have the same loop ID, so neither counts, which loses: {', '.join(hints.texts())}",
+        f" have the same loop ID, so passes may ignore any of: {', '.join(hints.texts())}",
         place=other.place,
     )
 
@@ -202,8 +208,9 @@ def bad_group_crashes(attached: PlacedNode, context: Context) -> None:
     """Null in a list of access groups crashes the verifier, and passes assert on any malformed
     group that it lets through."""
     if context.dialect.release < GROUPS_VERIFIED_SINCE or not attached.operands:
-        raise Asserts("a pass asserts that this is an access group", None)
-    if next(each for each in attached.operands if not is_group(each)) is None:
+        if context.is_seen_by_passes:
+            raise Asserts("a pass asserts that this is an access group", None)
+    elif next(each for each in attached.operands if not is_group(each)) is None:
         raise Crashes("the verifier reads a null access group")
 
 

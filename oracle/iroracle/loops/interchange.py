@@ -5,8 +5,6 @@ from collections.abc import Hashable
 from iroracle.loops import points
 from iroracle.loops.interchange_rules import MOST_SWAPS, Reading
 from iroracle.loops.model import Attributes, Request
-from iroracle.loops.nests import Nest
-from iroracle.loops.setting import Setting
 from iroracle.loops.tree import Tree
 from iroracle.rule import Crashes
 from iroracle.run import Run
@@ -95,13 +93,13 @@ class _Swapper:
         slot.versions = [slot.versions[0]._replace(attributes=attributes, refusals=())]
 
 
-def swap_as_requested(run: Run, tree: Tree, setting: Setting) -> bool:
+def swap_as_requested(run: Run, tree: Tree) -> bool:
     """False if the pass would never end."""
-    if not any(loop.attributes.has_any("interchange.") for loop in tree.nest.loops):
+    if not any(loop.attributes.has_any("interchange.") for loop in tree.written):
         return True
 
     def outcome(reading: Reading) -> Hashable:
-        other = Tree(tree.nest, setting)
+        other = Tree(tree.nest, tree.written)
         swapper = _Swapper(Run(run.dialect), other, reading)
         swapper.swap_all()
         texts = tuple(frozenset(slot.versions[0].attributes.texts()) for slot in other.slots)
@@ -115,8 +113,3 @@ def swap_as_requested(run: Run, tree: Tree, setting: Setting) -> bool:
     if run.dialect.strict:
         run.ask(points.after_swaps, outcome)
     return True
-
-
-def check_requests(run: Run, nest: Nest, setting: Setting) -> None:
-    """For `verify`, which reports ambiguous and endless requests but makes no plan."""
-    swap_as_requested(run, Tree(nest, setting), setting)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,6 +17,13 @@ from iroracle_grammar.control_flow import ControlFlow, Loop
 from iroracle_grammar.functions import Block, Function
 from iroracle_grammar.locations import Location, source_location
 from iroracle_grammar.module import Module
+
+_OPTNONE = re.compile(r"(?<![-\w$.%@])optnone\b")
+
+
+def is_optnone(function: Function) -> bool:
+    is_in_head = _OPTNONE.search(function.module.index.masked, *function.header)
+    return bool(is_in_head) or any(each.has(_OPTNONE) for each in function.groups)
 
 
 class Latch(NamedTuple):
@@ -55,9 +63,13 @@ class WrittenLoop:
 
 
 class Nest(NamedTuple):
-    function: str
+    definition: Function
     loops: list[WrittenLoop]
     """Each before its inner loops."""
+
+    @property
+    def function(self) -> str:
+        return self.definition.name
 
 
 class Stray(NamedTuple):
@@ -79,17 +91,22 @@ class LoopModule:
     access_groups: list[PlacedNode]
     """Whatever an instruction has as `!llvm.access.group`, once each."""
     ids_by_function: list[tuple[Function, PlacedNode]]
+    seen_by_passes: set[PlacedNode]
+    """The IDs and groups that some function without `optnone` has."""
 
     @classmethod
     def read(cls, module: Module, *, only_hinted: bool = False) -> LoopModule:
         """With `only_hinted`, a function without loop metadata is not looked into."""
         nodes = module.nodes
-        read = cls(module, Setting.read(module), [], [], [], [], [])
+        read = cls(module, Setting.read(module), [], [], [], [], [], set())
         for function in (each for each in module.functions if each.is_definition):
             # What is attached to the function itself means nothing to loops.
             body = function.header.end, function.end
-            read.access_groups += [each.node for each in nodes.attached("llvm.access.group", *body)]
+            groups = list(nodes.attached("llvm.access.group", *body))
             attached = list(nodes.attached("llvm.loop", *body))
+            read.access_groups += [each.node for each in groups]
+            if (attached or groups) and not is_optnone(function):
+                read.seen_by_passes.update(each.node for each in (*attached, *groups))
             read.ids_by_function += dict.fromkeys((function, each.node) for each in attached)
             if attached or not only_hinted:
                 read._add(function, attached)
@@ -125,7 +142,7 @@ class LoopModule:
             own = [blocks[label] for label in loop.own_blocks]
             return WrittenLoop(loop.header, loop.depth, its_latches, own)
 
-        self.nests += [Nest(function.name, list(map(written, root.nest()))) for root in flow.nests]
+        self.nests += [Nest(function, list(map(written, root.nest()))) for root in flow.nests]
         self.strays += [
             Stray(at, id, written(loop) if loop else None) for at, id, loop in elsewhere
         ]

@@ -3,7 +3,7 @@
 from iroracle.loops import points
 from iroracle.loops.interchange import swap_as_requested
 from iroracle.loops.model import Attributes, Choices, Request, Version
-from iroracle.loops.nests import Nest
+from iroracle.loops.nests import is_optnone
 from iroracle.loops.passes import Passes
 from iroracle.loops.pipeline_rules import PARTICIPLES
 from iroracle.loops.requests import request_for, still_forced
@@ -16,6 +16,8 @@ _FULL_UNROLL = "full-unroll"
 # With this many copies of a body, more may pass the size that even a forced unroll keeps to.
 _BULKY = 32
 _INNERMOST_ONLY = ("licm-versioning", "distribute", "vectorize")
+_NOT_INNERMOST = "only an innermost loop can be"
+_SHORT = 16
 _O2 = (_FULL_UNROLL, "distribute", "vectorize", "unroll")
 
 
@@ -28,11 +30,18 @@ def pipeline(setting: Setting, proposals: frozenset[str]) -> tuple[str, ...]:
     return tuple("interchange" if each == ONLY_WHEN_FORCED else each for each in setting.passes)
 
 
+def may_be_unrolled_early(run: Run, loop: Version) -> bool:
+    """Unasked, and before any other transformation. It also takes a small body."""
+    is_short = isinstance(loop.trips, int) and loop.trips <= _SHORT
+    return is_short and request_for(run, "unroll", loop.attributes).mode == "heuristic"
+
+
 class Planner:
     def __init__(
-        self, run: Run, nest: Nest, setting: Setting, choices: Choices, *, only_when_forced: bool
+        self, run: Run, tree: Tree, setting: Setting, choices: Choices, *, only_when_forced: bool
     ) -> None:
-        self.tree = Tree(nest, setting)
+        self.tree = tree
+        self.is_optnone = is_optnone(tree.nest.definition)
         self.ends = True
         self.keeps_result = True
         self.made: set[str] = set()
@@ -46,8 +55,13 @@ class Planner:
         self._run, self._setting, self._choices = run, setting, choices
         self._passes = Passes(run, choices, has_remarks=setting.has_remarks)
         self._pipeline = pipeline(setting, run.dialect.proposals)
+        self.unrolls_early = _FULL_UNROLL in self._pipeline
 
     def plan(self) -> None:
+        if self.is_optnone:
+            return
+        if self._setting.passes is None:
+            self._unroll_short_inner_loops()
         for name in self._pipeline:
             if name == "interchange":
                 self._interchange()
@@ -57,13 +71,28 @@ class Planner:
             for version in slot.versions:
                 self._warn(slot, version)
 
+    def _unroll_short_inner_loops(self) -> None:
+        """The one heuristic that the plan allows for: it often makes a hinted loop innermost."""
+        tree, is_within = self.tree, list[bool]()
+        for parent in tree.parents:
+            around = tree.written[parent].attributes if parent is not None else Attributes()
+            is_asked = any(
+                request_for(self._run, name, around).is_asked for name in _INNERMOST_ONLY
+            )
+            is_within.append(is_asked or (parent is not None and is_within[parent]))
+        for at in (each for each in reversed(range(len(tree.slots))) if is_within[each]):
+            loop, inside = tree.written[at], (tree.slots[each] for each in tree.children[at])
+            tree.slots[at].is_unrolled_unasked = may_be_unrolled_early(self._run, loop) and all(
+                each.is_unrolled_unasked for each in inside
+            )
+
     def _interchange(self) -> None:
         run, tree = self._run, self.tree
         written = [slot.versions for slot in tree.slots]
         if any(len(versions) != 1 for versions in written):
             return
         if PROPOSAL in run.dialect.proposals:
-            self.ends = swap_as_requested(run, tree, self._setting)
+            self.ends = swap_as_requested(run, tree)
             if any(slot.may_move_outwards for slot in tree.slots):
                 self.made.add("interchange")
         pairs = self._unasked_pairs
@@ -109,6 +138,8 @@ class Planner:
         run.place = slot.loop.place
         self._choices.at = (transformation, name, slot.loop, loop.roles)
         if name == _FULL_UNROLL:
+            if slot.is_unrolled_unasked:
+                return []
             is_full = request.because is not None and request.because.name == "unroll.full"
             if not is_full or loop.trips == "runtime":
                 return [loop]
@@ -121,6 +152,9 @@ class Planner:
             if name == "distribute" and request.mode == "forced" and not inside:
                 # This pass also warns by itself, so a later one cannot drop the warning.
                 self._note_warning(name, loop)
+            is_open = self._setting.passes is None and why == _NOT_INNERMOST
+            if is_open and all(self._may_go(v) for each in inside for v in each.versions):
+                why += ", unless a heuristic first unrolls the loops inside it fully"
             return [self._refusing(transformation, loop, why)]
         made: list[Version] | str = "a hint for it is malformed"
         if request.is_asked or self._choices.take("is made"):
@@ -136,6 +170,10 @@ class Planner:
         sizes = [each.is_multiplied or each.copies >= _BULKY for each in made]
         slot.is_bulky |= any(sizes) if made else is_long
         return made
+
+    def _may_go(self, inner: Version) -> bool:
+        is_allowed = request_for(self._run, "unroll", inner.attributes).mode != "disabled"
+        return is_allowed and inner.trips != "runtime"
 
     def _keep_one(self, inner: Slot) -> None:
         """An earlier pass may have needed only one of the loops that it can leave."""
@@ -208,7 +246,7 @@ def _obstacle(name: str, loop: Version, inside: list[Slot]) -> str | None:
     if name in loop.cannot:
         return "that is not legal"
     if name in _INNERMOST_ONLY and inside:
-        return "only an innermost loop can be"
+        return _NOT_INNERMOST
     if name == "unroll-and-jam" and sum(len(slot.versions) for slot in inside) != 1:
         return "by then it does not have exactly one loop inside"
     return None

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from iroracle.point import Point
 
 if TYPE_CHECKING:
+    from iroracle.loops.code import PlacedLoop
     from iroracle.loops.context import Context, Holder
     from iroracle.loops.interchange_rules import Reading
     from iroracle.loops.model import Amount, Attribute, Attributes, Duties, Request, Trips, Version
@@ -38,6 +39,18 @@ each_stray: Point[[Stray, Context], Complaint] = Point(_AREA)
 each_loop: Point[[WrittenLoop, Context], Complaint] = Point(_AREA)
 each_group: Point[[PlacedNode, Context], Complaint] = Point(_AREA, stops=True)
 """Whatever an instruction has as `!llvm.access.group`."""
+
+owning_id: Point[[PlacedLoop], Attributes] = Point(_AREA)
+"""The attributes that a loop pass finds on the loop."""
+
+# What a pass that is no loop transformation leaves on a loop.
+
+keeping_hints: Point[[Attributes], Attributes] = Point(_AREA)
+keeping_groups: Point[[bool], bool] = Point(_AREA)
+"""Given whether the loop is parallel."""
+losing_hints: Point[[PlacedLoop], bool] = Point(_AREA)
+"""For hazards. Narrowed by the pass, as the next is."""
+losing_groups: Point[[PlacedLoop], bool] = Point(_AREA)
 
 # What the attributes ask for. Each point is narrowed by the transformation, and the first answer
 # of the three counts.

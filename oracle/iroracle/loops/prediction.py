@@ -12,7 +12,7 @@ from iroracle.loops.nests import LoopModule
 from iroracle.loops.planner import Planner
 from iroracle.loops.requests import still_forced
 from iroracle.loops.setting import O2, ONLY_WHEN_FORCED
-from iroracle.loops.tree import Slot
+from iroracle.loops.tree import Slot, Tree
 from iroracle.loops.verifier import Verifier
 from iroracle.prediction import Prediction
 from iroracle.run import Run
@@ -89,14 +89,15 @@ def predict(
     verifier = Verifier(run, loops)
     verifier.check()
     only_when_forced = only_when_forced or ONLY_WHEN_FORCED in (setting.passes or ())
+    trees = (Tree.read(run, nest, verifier.context) for nest in loops.nests)
     planners = [
-        Planner(run, nest, setting, choices, only_when_forced=only_when_forced)
-        for nest in loops.nests
+        Planner(run, tree, setting, choices, only_when_forced=only_when_forced) for tree in trees
     ]
     for planner in planners:
         planner.plan()
     if setting.passes in (None, (O2,)):
-        for loop in (loop for nest in loops.nests for loop in nest.loops if loop.attributes):
+        nests = (each.tree.nest for each in planners if not each.is_optnone)
+        for loop in (loop for nest in nests for loop in nest.loops if loop.attributes):
             run.place = loop.place
             names = pipeline_rules.PARTICIPLES
             forced = [name for name in names if still_forced(run, name, loop.attributes)]

@@ -19,6 +19,18 @@ TRANSFORMATIONS = (
 """In the order of the default pipeline."""
 O2 = "O2"
 ONLY_WHEN_FORCED = "interchange-only-when-forced"
+SIMPLIFYING_PASSES = (
+    *("loop-simplify", "loop-rotate", "loop-simplifycfg", "licm", "indvars", "loop-flatten"),
+    "simple-loop-unswitch",
+)
+"""Each first gives every loop one latch."""
+ORDINARY_PASSES = (
+    *("simplifycfg", "simplifycfg<no-keep-loops>", "simplifycfg<switch-range-to-icmp>"),
+    *("instcombine", "sccp", "ipsccp", "correlated-propagation", "jump-threading", "gvn"),
+    *("memcpyopt", "adce", "tailcallelim", "callsite-splitting", "inline", "break-crit-edges"),
+    *("lower-switch", "structurizecfg", "codegenprepare", *SIMPLIFYING_PASSES),
+)
+"""No hint asks for these."""
 TRAITS = ("aliases", "strict-sum")
 
 
@@ -27,6 +39,8 @@ class Setting(NamedTuple):
     """None for the default pipeline, with its optional passes."""
     facts: dict[str, Version]
     has_remarks: bool = False
+    through: str = ""
+    """The ordinary pass that a case of the command `hints` goes through."""
 
     @classmethod
     def read(cls, module: Module) -> Setting:
@@ -46,6 +60,8 @@ class Setting(NamedTuple):
             return self._replace(passes=_names(value, allowed))
         if key == "remarks":
             return self._replace(has_remarks=_names(value, ("on", "off")) == ("on",))
+        if key == "through":
+            return self._replace(through=_one_of(value, ORDINARY_PASSES))
         header, _, fact = key.rpartition(".")
         known = self.version(header, Attributes())
         if fact == "trips":
@@ -55,7 +71,7 @@ class Setting(NamedTuple):
         elif fact == "has":
             known = known._replace(traits=frozenset(_names(value, TRAITS)))
         else:
-            keys = "passes, remarks, LOOP.trips, LOOP.cannot or LOOP.has"
+            keys = "passes, through, remarks, LOOP.trips, LOOP.cannot or LOOP.has"
             raise Malformed(f"expected {keys}, not '{key}'")
         return self._replace(facts={**self.facts, header: known})
 
@@ -68,6 +84,12 @@ def _names(value: str, allowed: tuple[str, ...]) -> tuple[str, ...]:
         if names.count(name) > 1:
             raise Malformed(f"'{name}' is named twice")
     return names
+
+
+def _one_of(value: str, allowed: tuple[str, ...]) -> str:
+    if len(_names(value, allowed)) != 1:
+        raise Malformed(f"expected one name, not '{value}'")
+    return value
 
 
 def _trips(value: str) -> Trips:

@@ -7,10 +7,11 @@ from typing import Any
 from iroracle.dialect import Dialect
 from iroracle.loops import points
 from iroracle.loops.context import Context, Holder
-from iroracle.loops.interchange import check_requests
+from iroracle.loops.interchange import swap_as_requested
 from iroracle.loops.model import Attribute, Attributes, is_loop_id
 from iroracle.loops.named_nodes import NamedNodes
-from iroracle.loops.nests import LoopModule
+from iroracle.loops.nests import LoopModule, is_optnone
+from iroracle.loops.tree import Tree
 from iroracle.loops.vocabulary import (
     PREFIX,
     PROPOSAL,
@@ -30,7 +31,8 @@ class Verifier:
         self._fatal: set[int] = set()
         self._seen: set[PlacedNode] = set()
         self._versions_for_licm = "licm-versioning" in (loops.setting.passes or ())
-        self._context = Context(loops.module, run.dialect)
+        self.context = Context(loops, run.dialect, is_seen_by_passes=True)
+        self._in_optnone = Context(loops, run.dialect, is_seen_by_passes=False)
 
     @property
     def findings(self) -> Findings:
@@ -60,12 +62,14 @@ class Verifier:
         return "warning"
 
     def check(self) -> None:
-        run, context = self.run, self._context
-        for id in self._loops.ids:
-            if self._check_at(id, points.each_id, id, context) and is_loop_id(id):
+        run, context, seen = self.run, self.context, self._loops.seen_by_passes
+        # An attribute is checked once, and so first for the loop IDs that a pass may crash on.
+        for id in sorted(self._loops.ids, key=lambda each: each not in seen):
+            own = context if id in seen else self._in_optnone
+            if self._check_at(id, points.each_id, id, own) and is_loop_id(id):
                 lists = [(id, "a loop ID")]
                 for node, name in lists:
-                    lists += self._check_list(node, name)
+                    lists += self._check_list(node, name, own)
         for function, id in self._loops.ids_by_function:
             self._check_at(id, points.id_in_function, id, function, context)
         self._check_named_nodes()
@@ -75,7 +79,8 @@ class Verifier:
             for loop in nest.loops:
                 self._check_at(loop.place, points.each_loop, loop, context)
         for attached in self._loops.access_groups:
-            self._check_at(attached, points.each_group, attached, context)
+            own = context if attached in seen else self._in_optnone
+            self._check_at(attached, points.each_group, attached, own)
         said = {each.rule.severity for each in run.reports if each.rule.recognised_by}
         if self.ending == "ok" and "error" in said:
             self.ending = "error"
@@ -92,14 +97,16 @@ class Verifier:
                 self.ending = crash.ending
             return False
 
-    def _check_list(self, node: PlacedNode, name: str) -> list[tuple[PlacedNode, str]]:
+    def _check_list(
+        self, node: PlacedNode, name: str, context: Context
+    ) -> list[tuple[PlacedNode, str]]:
         """Check a loop ID or a followup. Returns the followups in it that are new."""
-        context, followups = self._context, []
+        followups = []
         attributes = Attributes.read(node.operands[1:])
         may_be_versioned = bool(attributes.bit("distribute.enable")) or self._versions_for_licm
         # Marking a distributed loop walks its attributes as versioning does. Measured from 23.
         is_marked = name.startswith(f"{PREFIX}distribute.followup") and self.run.release >= 23
-        holder = Holder(node, name, may_be_versioned or is_marked)
+        holder = Holder(node, name, may_be_versioned or is_marked, context.is_seen_by_passes)
         for value in node.operands[1:]:
             place = value if isinstance(value, PlacedNode) else node
             self._check_at(place, points.each_operand, value, holder)
@@ -125,6 +132,7 @@ def verify_loops(loops: LoopModule, dialect: Dialect) -> Verifier:
     verifier = Verifier(Run(dialect), loops)
     verifier.check()
     if PROPOSAL in dialect.proposals:
-        for nest in loops.nests:
-            check_requests(verifier.run, nest, loops.setting)
+        # This reports ambiguous and endless requests.
+        for nest in (each for each in loops.nests if not is_optnone(each.definition)):
+            swap_as_requested(verifier.run, Tree.read(verifier.run, nest, verifier.context))
     return verifier

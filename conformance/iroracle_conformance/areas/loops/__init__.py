@@ -6,6 +6,7 @@ from iroracle.loops.vocabulary import PROPOSAL
 from iroracle_conformance.areas import Area
 from iroracle_conformance.areas.loops.experiment import LOOPS
 from iroracle_conformance.areas.loops.generated import cases
+from iroracle_conformance.areas.loops.keeping import KEEPING
 from iroracle_conformance.areas.loops.reading import interchanged_order
 from iroracle_conformance.areas.loops.running import FILE
 from iroracle_conformance.areas.loops.shorthand import read_nest
@@ -30,7 +31,7 @@ AREA = Area(
     generate=cases,
     proposal=PROPOSAL,
     probe=_probe,
-    experiments={"loops": LOOPS, "verify": LOOPS},
+    experiments={"loops": LOOPS, "verify": LOOPS, "hints": KEEPING},
     parts=("loops", "final_order", "disabled", "result"),
     shorthand=("nest", read_nest),
 )

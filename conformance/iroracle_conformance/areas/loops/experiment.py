@@ -37,7 +37,7 @@ def _input(case: Case, dialect: Dialect) -> Source:
     return Source(name, text if is_as_written else respelt(text, dialect.release))
 
 
-def _read(case: Case, dialect: Dialect) -> LoopModule:
+def read_case_input(case: Case, dialect: Dialect) -> LoopModule:
     name, text = _input(case, dialect)
     return LoopModule.read(Module(text, name=name, release=dialect.release))
 
@@ -61,7 +61,7 @@ class Loops(Experiment[LoopFacts, Transformed]):
         if case.command == "verify":
             result = verify_in(_input(case, dialect), dialect)
             return Answer(result.outcome, result.diagnostics, {"loops": (), "final_order": ()})
-        prediction = predict(_read(case, dialect), dialect)
+        prediction = predict(read_case_input(case, dialect), dialect)
         plan = Plan.of(prediction)
         planned = [loop for each in plan.nests for loop in each.loops]
         parts = {
@@ -82,7 +82,7 @@ class Loops(Experiment[LoopFacts, Transformed]):
 
     def predict(self, case: Case, dialect: Dialect) -> Expected | str:
         """A module that names no passes goes through `-O2`. The passes are asked for remarks."""
-        loops = _read(case, dialect)
+        loops = read_case_input(case, dialect)
         loops.setting = loops.setting._replace(has_remarks=True)
         if loops.setting.passes is None:
             loops.setting = loops.setting._replace(passes=(O2,))
@@ -94,7 +94,7 @@ class Loops(Experiment[LoopFacts, Transformed]):
         """A close one has the same text, but attaches none of it to a loop."""
         if close:
             yield case.edited(lambda text: _ATTACHMENT.sub("", text))
-        passes = _read(case, Dialect()).setting.passes
+        passes = read_case_input(case, Dialect()).setting.passes
         yield replace(
             case, inputs=numbered([nest(",".join((O2,) if passes is None else passes), Level())])
         )

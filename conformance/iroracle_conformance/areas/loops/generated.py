@@ -6,7 +6,8 @@ from itertools import product
 
 from iroracle.loops.examples import Level, hint, loop, nest, tag, vectorized_by
 from iroracle.loops.interchange_rules import ENABLE
-from iroracle.loops.setting import ONLY_WHEN_FORCED
+from iroracle.loops.setting import ONLY_WHEN_FORCED, ORDINARY_PASSES
+from iroracle.loops.shapes import BODIES, LATCHES, PARALLEL_BODIES, Shape, shaped
 from iroracle.loops.vocabulary import SWITCHES
 from iroracle_conformance.case import Case, generated
 
@@ -15,6 +16,14 @@ Named = Iterator[tuple[str, str, str]]
 _OWN = tag("own")
 _NONFORCED = hint("disable_nonforced")
 _DISTRIBUTE = hint("distribute.enable", True)
+_REWRITE_BRANCHES = (
+    "simplifycfg",
+    "ipsccp",
+    "jump-threading",
+    "simple-loop-unswitch",
+    "loop-rotate",
+)
+_REWRITE_BODIES = ("simplifycfg", "instcombine", "gvn")
 _UNROLL_HINTS = {
     "count-1": (hint("unroll.count", 1),),
     "count-2": (hint("unroll.count", 2),),
@@ -221,6 +230,19 @@ def _interchanging() -> Named:
     yield "interchange/disabled-though-it-pays", "interchange.request", text
 
 
+def _keeping() -> Iterator[Case]:
+    """Every latch through the passes that rewrite branches, and a few shapes through each other."""
+    latches = [(Shape(each),) for each in LATCHES]
+    bodies = [(Shape("counted", each),) for each in (*BODIES, *PARALLEL_BODIES) if each != "empty"]
+    few = [(Shape("twice", "invariant"),), (Shape("after-inner"), Shape("counted", "diamond"))]
+    for name in ORDINARY_PASSES:
+        nests = few + latches * (name in _REWRITE_BRANCHES) + bodies[1:] * (name in _REWRITE_BODIES)
+        for shapes in nests:
+            id = f"loops/keep/{name.replace('<', '-').rstrip('>')}/"
+            id += ",".join(f"{each.latch}+{each.body}".removesuffix("+plain") for each in shapes)
+            yield generated(id, "hints", [shaped(name, *shapes)], "loops.passes.keep-hints")
+
+
 def cases() -> Iterator[Case]:
     parts = (
         _unrolling,
@@ -235,3 +257,4 @@ def cases() -> Iterator[Case]:
     )
     for id, rule, text in (each for part in parts for each in part()):
         yield generated(f"loops/{id}", "loops", [text], f"loops.{rule}")
+    yield from _keeping()

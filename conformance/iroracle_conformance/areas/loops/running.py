@@ -49,6 +49,39 @@ def opt_options(passes: tuple[str, ...], release: int, *, warns: bool = True) ->
     return (*settings, f"-passes=function({','.join(steps)})")
 
 
+_PIPELINES = {
+    "loop-rotate": "loop(loop-rotate)",
+    "loop-simplifycfg": "loop(loop-simplifycfg)",
+    "indvars": "loop(indvars)",
+    "loop-flatten": "loop(loop-flatten)",
+    "licm": "loop-mssa(licm)",
+    "simple-loop-unswitch": "loop-mssa(simple-loop-unswitch<nontrivial>)",
+    "codegenprepare": "require<profile-summary>,function(codegenprepare)",
+}
+NEW_PASSES = {
+    "loop-flatten": 12,
+    "simplifycfg<no-keep-loops>": 13,
+    "simplifycfg<switch-range-to-icmp>": 14,
+}
+"""The first release whose opt can be asked for each."""
+_LAST_WITH_LEGACY_PASSES = 12
+_LAST_WITH_LOWERSWITCH = 18
+_LAST_WITH_LEGACY_CODEGENPREPARE = 17
+_BOTH_PASS_MANAGERS = (13, 14)
+
+
+def ordinary_options(name: str, release: int) -> tuple[str, ...]:
+    """For one of the passes that no hint asks for."""
+    is_old_name = name == "lower-switch" and release <= _LAST_WITH_LOWERSWITCH
+    spelt = "lowerswitch" if is_old_name else name
+    target = ("-mtriple=x86_64",) * (name == "codegenprepare")
+    if target and release <= _LAST_WITH_LEGACY_CODEGENPREPARE:
+        return (*target, *("-enable-new-pm=0",) * (release in _BOTH_PASS_MANAGERS), f"-{name}")
+    if release <= _LAST_WITH_LEGACY_PASSES:
+        return (*("-enable-nontrivial-unswitch",) * ("unswitch" in name), f"-{spelt}")
+    return (*target, f"-passes={_PIPELINES.get(name, spelt)}")
+
+
 _ENTRY = re.compile(r"^define (?:\w+ )*void @f\(i64[^,)]*\)", re.MULTILINE)
 _ARRAY = re.compile(r"^(@\w+) = (?:\w+ )*global ((?:\[\d+ x )+i32\]+) zeroinit", re.MULTILINE)
 # What says nothing of the result, or ties the code to one processor.

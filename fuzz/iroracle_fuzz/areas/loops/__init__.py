@@ -1,15 +1,21 @@
 """Loop metadata."""
 
-from iroracle_fuzz.area import Area
-from iroracle_fuzz.areas.loops.generator import generate
-from iroracle_fuzz.areas.loops.scenario import Scenario, size, smaller
+from iroracle_fuzz.area import Area, Pick
+from iroracle_fuzz.areas.loops import control_flow, generator
+from iroracle_fuzz.areas.loops.control_flow import Flow
+from iroracle_fuzz.areas.loops.scenario import Scenario, smaller
 
-AREA = Area(
+
+def _generate(pick: Pick) -> Scenario | Flow:
+    return control_flow.generate(pick) if pick((False, False, True)) else generator.generate(pick)
+
+
+AREA = Area[Scenario | Flow](
     name="loops",
-    generate=generate,
-    case=Scenario.case,
-    smaller=smaller,
-    size=size,
+    generate=_generate,
+    case=lambda each: each.case(),
+    smaller=lambda each: each.smaller() if isinstance(each, Flow) else smaller(each),
+    size=lambda each: len(each.text()),
     library_cases=100,
     program_cases=8,
     llvmlite_notes=(

@@ -47,10 +47,6 @@ class Scenario(NamedTuple):
         return generated("loops/fuzz", "loops", [Source(FILE, self.text())])
 
 
-def size(scenario: Scenario) -> int:
-    return len(scenario.text())
-
-
 def smaller(scenario: Scenario) -> Iterator[Scenario]:
     passes, body, levels = scenario
     if len(levels) > (2 if body in examples.PERFECT else 1):
