@@ -75,7 +75,8 @@ def test_every_rule_that_a_release_has_is_reached(runner):
     # LLVM lacks these, so as built they never speak.
     lacking = "link.inputs merge.extreme-of-all merge.objc-gc merge.objc-gc-only"
     lacking += " merge.override-anywhere upgrade.keeps-override upgrade.keeps-valid"
-    assert {id for id in RULES if id.startswith("flags.")} - hit == {
+    own = {id for id, rule in RULES.items() if rule.applies_to(runner.dialect)}
+    assert {id for id in own if id.startswith("flags.")} - hit == {
         f"flags.{each}" for each in lacking.split()
     }
 

@@ -14,6 +14,7 @@ from iroracle.flags.layouts import (
 )
 from iroracle.rule import Complaint, rule
 from iroracle.sources import langref, pull_request
+from iroracle_grammar.data_layout import number_in
 
 DATA_LAYOUT = langref("data-layout")
 _FORMS = {
@@ -84,6 +85,8 @@ def has_its_components(written: Written) -> Complaint | None:
             return Complaint(f"{fault} mangling specifier in datalayout string")
         if specifier not in _FIELDS or len(fields) >= _FIELDS[specifier].start:
             return None
+        if head and (number_in(head) is None or (specifier == "a" and number_in(head))):
+            return None  # The old parser comes to that number first.
         missing = "size" if specifier == "p" and not fields else "alignment"
         whose = " for pointer" if specifier == "p" else ""
         return Complaint(f"Missing {missing} specification{whose} in datalayout string")
