@@ -51,6 +51,8 @@ def generate(pick: Pick) -> Scenario:
     if has_targets:
         triples = pick(words.TRIPLES)
         layouts = words.DATA_LAYOUTS if pick(_FOURTH) else ("",)
+        if is_wild and pick(_HALF):
+            layouts = words.ODD_LAYOUTS
         modules = [Sketch(each.flags, pick(triples), pick(layouts), *each[3:]) for each in modules]
     return Scenario(kind, tuple(modules))
 
