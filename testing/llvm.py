@@ -99,3 +99,15 @@ def with_proposal(folder: Path, rewrite="cat"):
             f"grep -v ^note: err >&2; {rewrite} <out; exit $status",
         )
     return str(folder)
+
+
+def vendor_fork(folder: Path, fault="none"):
+    """Python starts only for the modules that have something of the fork's."""
+    fork = shlex.join(
+        [sys.executable, "-SI", str(Path(__file__).with_name("vendor_fork.py")), fault]
+    )
+    body = (
+        f"""grep -qsE -e '\\{{i32 9,|vendor\\.abi' -- "$@" && exec {fork} "$REAL" "$@"\n"""
+        'exec "$REAL" "$@"'
+    )
+    return wrapped(folder, link=body, opt=body)

@@ -41,7 +41,7 @@ class ConformanceRun(Harness):
 
     @cached_property
     def cases(self) -> list[Case]:
-        return all_cases(self.folders)
+        return all_cases(self.folders, self.extensions)
 
     @contextmanager
     def claim_output(self) -> Iterator[None]:
@@ -88,7 +88,9 @@ class ConformanceRun(Harness):
         toolchains = [each.record() for each in self.subjects]
         for toolchain, subject in zip(toolchains, self.subjects, strict=True):
             toolchain["suite_cases"] = len(select(self.cases, [subject]))
-        return header("conformance", self.words, toolchains, strict=self.strict)
+        return header(
+            "conformance", self.words, toolchains, strict=self.strict, extensions=self.extensions
+        )
 
     def _write_reports(self) -> None:
         results = self.write_report()

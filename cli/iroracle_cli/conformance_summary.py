@@ -36,6 +36,8 @@ def summary_lines(results: Results, report: Path) -> Iterator[str]:
         yield from _unexpected(run)
         yield from _causes(run)
         yield from (f"  note: {note}" for note in run.toolchain["notes"])
+        noted = [each for each in run.cases if "note" in each and each not in run.failures]
+        yield from (f"  note: {each['id']}: {each['note']}" for each in noted[:_MOST_LISTED])
         yield f"  {_totals(run)}"
     for each in results.stale:
         yield f"stale waiver for {each['case']}: {each['why']}"

@@ -4,6 +4,7 @@ import random
 from collections.abc import Sequence
 from contextlib import closing
 from dataclasses import dataclass
+from pathlib import Path
 
 from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
 
@@ -17,6 +18,8 @@ from iroracle_fuzz.campaign import MOST_FINDINGS, Campaign
 from iroracle_fuzz.executors import DaskExecutor, Executor, LocalExecutor
 from iroracle_fuzz.plan import Entrant, Plan
 from iroracle_fuzz.state import State
+from iroracle_fuzz.waivers import Waiver, read_waivers
+from iroracle_reports.rendering import counted
 from iroracle_toolchains.discovery import expand_names
 from iroracle_toolchains.toolchain import ToolchainError
 
@@ -46,6 +49,7 @@ class FuzzRun(Harness):
     resume: bool
     scheduler: str | None
     no_library: bool
+    expectations_file: Path | None
 
     def execute(self) -> int:
         if self.seconds and self.cases:
@@ -56,6 +60,9 @@ class FuzzRun(Harness):
             raise Failure(f"nothing to resume: there is no {self.results}")
         with locked(self.out):
             state = self._resumed() if self.resume else self._begun()
+            state.plan = state.plan._replace(extensions=self.extensions)
+            if self.expectations_file:
+                self._waive(state, self.expectations_file)
             self.report.unlink(missing_ok=True)
             # Saved now, so that it resumes even if no worker ever starts.
             state.write(self.results)
@@ -81,12 +88,28 @@ class FuzzRun(Harness):
             entrants, self.limits, areas=self.areas, seed=seed, strict=self.strict, cases=self.cases
         )
         described = [subject.record() for subject in self.subjects]
-        header = results.header("fuzz", self.words, described, strict=self.strict)
+        header = results.header(
+            "fuzz", self.words, described, strict=self.strict, extensions=self.extensions
+        )
         header["notes"] = plan.notes
         for subject in self.subjects:
             subject.toolchain.close()
         seconds = None if self.cases else self.seconds or _DEFAULT_SECONDS
         return State(header=header, plan=plan, wanted_cases=self.cases, wanted_seconds=seconds)
+
+    def _waive(self, state: State, file: Path) -> None:
+        plan, jobs = state.plan, self.jobs or cores()
+        waivers: list[Waiver] = []
+        for entrant in plan.entrants:
+            with closing(entrant.runner(plan.limits, plan.extensions)) as runner:
+                waivers += read_waivers(
+                    file, runner.subject, areas=dict(plan.turn), strict=plan.strict, jobs=jobs
+                )
+        state.plan = plan._replace(waivers=tuple(dict.fromkeys(waivers)))
+        note = (
+            f"conflicts like the {counted(len(waivers), 'case')} that {file} waives are no findings"
+        )
+        state.header["notes"] = list(dict.fromkeys([*state.header["notes"], note]))
 
     def _resumed(self) -> State:
         state = State.read(self.results)
@@ -103,6 +126,13 @@ class FuzzRun(Harness):
         }
         for option in (option for option, differs in differences.items() if differs):
             raise Failure(f"the campaign in {self.out} was begun with another {option}")
+        begun_with = state.header["toolchains"][0].get("extensions", [])
+        if sorted(e["sha256"] for e in begun_with) != sorted(e.digest for e in self.extensions):
+            files = ", ".join(each["file"] for each in begun_with)
+            how = (
+                f"the extension {files}: give it in --with, unchanged" if files else "no extension"
+            )
+            raise Failure(f"the campaign in {self.out} was begun with {how}")
         if self.cases or self.seconds:
             state.wanted_cases = self.cases
             state.wanted_seconds = self.seconds and state.seconds + self.seconds
@@ -154,6 +184,7 @@ class FuzzRun(Harness):
                         "pairs": len(state.pairs),
                     },
                     "findings": findings,
+                    "waived": dict(state.waived),
                     "unconfirmed": len(state.unconfirmed),
                     "results": str(self.results),
                     "report": str(self.report),
@@ -163,6 +194,8 @@ class FuzzRun(Harness):
         for each in state.findings.values():
             say(_heading(each["kind"], each["toolchain"], each["cause"], each["known"]))
             say(f"  {each['summary']}\n  {each['command']}")
+        for reason, times in state.waived.most_common():
+            say(f"waived {counted(times, 'conflict')}: {reason}")
         say(f"{_standing(state)}; seed {state.plan.seed}")
         say(f"results: {self.results}\nreport:  {self.report}")
 

@@ -8,6 +8,7 @@ from pathlib import Path
 from rich.console import Console
 from rich.progress import Progress, ProgressColumn
 
+from iroracle.extending.model import Extension
 from iroracle_cli.output import say, write_text
 from iroracle_conformance.results import ToolchainRecord
 from iroracle_conformance.stored import FILE_NAME, Results, read_results
@@ -25,6 +26,7 @@ class Harness:
     route: str | None
     llvm: int | None
     proposals: Sequence[str]
+    extensions: tuple[Extension, ...]
     out: Path
     jobs: int | None
     timeout: float
@@ -50,7 +52,9 @@ class Harness:
     def subjects(self) -> list[Subject]:
         names: Sequence[str | None] = expand_names(self.names) or [None]
         toolchains = [find_toolchain(name, self.limits, self.route) for name in names]
-        subjects = [examine(each, self.llvm, self.proposals) for each in toolchains]
+        subjects = [
+            examine(each, self.llvm, self.proposals, self.extensions) for each in toolchains
+        ]
         say_notes(each.record() for each in subjects)
         return subjects
 

@@ -222,7 +222,7 @@ def toolchains(*, out: str) -> Callable[[F], F]:
         ),
         route,
         llvm("Hold the toolchain to this release, whatever its version says."),
-        proposals("Warn if the toolchain lacks this proposal. Those that it has are always on."),
+        additions("Warn if the toolchain lacks this proposal. Those that it has are always on."),
         click.option(
             "--out",
             type=click.Path(file_okay=False, path_type=Path),

@@ -70,4 +70,5 @@ def _entry(label: str, entry: Entry, details: list[str]) -> str:
 
 
 def _scope(entry: Entry) -> str:
-    return f"--with {entry['proposal']}" if entry["proposal"] else f"LLVM {entry['releases']}"
+    added_by = entry["proposal"] or entry.get("extension")
+    return f"--with {added_by}" if added_by else f"LLVM {entry['releases']}"

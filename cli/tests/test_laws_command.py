@@ -8,7 +8,7 @@ import llvm
 from command_line import as_json
 from iroracle import verify
 from iroracle.dialect import Dialect
-from iroracle_fuzz.lawful import search, subjects
+from iroracle_fuzz.lawful import check_dialect
 
 LAWS = ("order", "grouping", "own-copy", "valid-output")
 
@@ -21,10 +21,8 @@ def stock(tmp_path_factory):
     return {(each["behavior"], each["law"]): each for each in entries}
 
 
-def only(monkeypatch, name, **dialect):
-    chosen = [each for each in subjects.subjects(Dialect(**dialect)) if each.name == name]
-    monkeypatch.setattr(search, "subjects", lambda _: chosen)
-    return {each.law: each for each in search.check_dialect(Dialect(**dialect))}
+def only(name, **dialect):
+    return {each.law: each for each in check_dialect(Dialect(**dialect), [name])}
 
 
 @pytest.mark.no_cover
@@ -57,14 +55,14 @@ def test_real_llvm_link_confirms_each_counterexample(stock, tmp_path):
         assert is_invalid or results[0] != results[-1], entry
 
 
-def test_the_patch_of_merge_target_id_depends_on_order_and_its_prose_does_not(monkeypatch):
+def test_the_patch_of_merge_target_id_depends_on_order_and_its_prose_does_not():
     proposals = frozenset({"target-id"})
-    patch = only(monkeypatch, "MergeTargetID", proposals=proposals)["order"]
+    patch = only("MergeTargetID", proposals=proposals)["order"]
     assert (patch.status, patch.deviation) == ("broken", "target-id-after-flagless-module")
     assert [each.outcome for each in patch.links] == ["error", "ok"]
-    prose = only(monkeypatch, "MergeTargetID", proposals=proposals, strict=True)
+    prose = only("MergeTargetID", proposals=proposals, strict=True)
     assert {each.status for each in prose.values()} == {"holds"}
 
 
-def test_each_run_gives_the_same_answer(monkeypatch):
-    assert only(monkeypatch, "Warning+Min") == only(monkeypatch, "Warning+Min")
+def test_each_run_gives_the_same_answer():
+    assert only("Warning+Min") == only("Warning+Min")

@@ -51,6 +51,8 @@ class Case:
     releases: range = RELEASES
     expect: Expectation | None = None
     lit: LitChecks | None = None
+    is_own: bool = False
+    """It is the user's, and may state what stock LLVM does not do."""
 
     @property
     def area(self) -> str:

@@ -11,6 +11,7 @@ import tomli_w
 from iroracle import InputError, Source
 from iroracle.catalogue import RULES
 from iroracle.dialect import NEWEST_KNOWN, OLDEST, RELEASES, Dialect, describe
+from iroracle.rule import AnyRule
 from iroracle_conformance.areas import areas
 from iroracle_conformance.case import Case, Expectation, LitChecks
 from iroracle_conformance.lit.checks import check_option
@@ -22,6 +23,7 @@ from iroracle_conformance.tables import (
     refuse_unknown,
 )
 
+Known = dict[str, AnyRule]
 FORMAT = 1
 _CASE_KEYS = {"format", "title", "source", "rules", "command", "releases", "inputs", "expect"}
 _CASE_KEYS |= {"lit"}
@@ -30,18 +32,18 @@ _LIT_KEYS = ("with", "paths", "reads", "sorted", "options", "checks")
 _FILE_NAME = re.compile(r"\w[-\w.+]{0,99}", re.ASCII)
 
 
-def read_folder(folder: Traversable, prefix: str) -> Iterator[Case]:
+def read_folder(folder: Traversable, prefix: str, known: Known = RULES) -> Iterator[Case]:
     """Each `.toml` below the folder. Its id is its first rule's area, `prefix` and its path."""
     for each in sorted(folder.iterdir(), key=lambda each: each.name):
         if each.is_dir():
-            yield from read_folder(each, f"{prefix}{each.name}/")
+            yield from read_folder(each, f"{prefix}{each.name}/", known)
         elif each.name.lower().endswith(".toml"):
-            yield read_case(each, prefix + each.name[: -len(".toml")])
+            yield read_case(each, prefix + each.name[: -len(".toml")], known)
 
 
-def read_case(file: Traversable, name: str) -> Case:
+def read_case(file: Traversable, name: str, known: Known = RULES) -> Case:
     try:
-        return _case(tomllib.loads(file.read_text("utf-8-sig")), name)
+        return _case(tomllib.loads(file.read_text("utf-8-sig")), name, known)
     except ValueError as error:
         raise InputError(str(file), None, str(error)) from None
 
@@ -65,13 +67,13 @@ def as_toml(case: Case) -> str:
     return tomli_w.dumps(table, multiline_strings=True)
 
 
-def _case(table: dict[str, Any], name: str) -> Case:
+def _case(table: dict[str, Any], name: str, known: Known) -> Case:
     check_format(table, FORMAT)
-    rules = _rules(table, "rules")
+    rules = _rules(table, "rules", known)
     if not rules:
         refuse_unknown(table, _CASE_KEYS)
         raise ValueError("'rules' must name at least one rule")
-    area = areas()[RULES[rules[0]].area]
+    area = areas()[known[rules[0]].area]
     keys = _CASE_KEYS
     if area.shorthand and (key := area.shorthand[0]) in table and "inputs" not in table:
         text = area.shorthand[1](read_field(table, key, dict))
@@ -89,7 +91,7 @@ def _case(table: dict[str, Any], name: str) -> Case:
         command=command,
         releases=_releases(read_field(table, "releases", str)) if "releases" in table else RELEASES,
         inputs=inputs,
-        expect=_expectation(read_field(table, "expect", dict), area.parts),
+        expect=_expectation(read_field(table, "expect", dict), area.parts, known),
         lit=_lit(read_field(table, "lit", dict), command, inputs) if "lit" in table else None,
     )
 
@@ -114,12 +116,12 @@ def _lit(table: dict[str, Any], command: str, inputs: tuple[Source, ...]) -> Lit
     )
 
 
-def _expectation(table: dict[str, Any], parts: tuple[str, ...]) -> Expectation:
+def _expectation(table: dict[str, Any], parts: tuple[str, ...], known: Known) -> Expectation:
     refuse_unknown(table, {*_EXPECT_KEYS, *parts})
     return Expectation(
         outcome=read_choice(table, "outcome", "ok", "error", "unspecified"),
-        errors=_rules(table, "errors"),
-        warnings=_rules(table, "warnings"),
+        errors=_rules(table, "errors", known),
+        warnings=_rules(table, "warnings", known),
         message=read_field(table, "message", str) if "message" in table else None,
         parts=tuple((part, read_strings(table, part) or ()) for part in parts if part in table),
     )
@@ -139,9 +141,11 @@ def _releases(text: str) -> range:
     return range(int(span[1]), int(span[3] or (NEWEST_KNOWN if span[2] else span[1])) + 1)
 
 
-def _rules(table: dict[str, Any], key: str) -> tuple[str, ...] | None:
+def _rules(table: dict[str, Any], key: str, known: Known) -> tuple[str, ...] | None:
     ids = read_strings(table, key)
     for id in ids or ():
-        if id not in RULES:
-            raise ValueError(f"no rule {id!r}; see `iroracle rules`")
+        if id not in known:
+            raise ValueError(
+                f"no rule {id!r}; see `iroracle rules`, and give any extension in --with"
+            )
     return ids

@@ -72,6 +72,9 @@ class Expectations:
         for each in self._entries:
             self._by_id.setdefault(each.case, []).append(each)
 
+    def names(self, id: str) -> bool:
+        return id in self._by_id or any(each.names(id) for each in self._globs)
+
     def waive(self, record: CaseRecord, *, strict: bool) -> CaseRecord:
         """The record as an XFAIL, if an entry expects just what it shows."""
         verdict = record["verdict"]

@@ -63,6 +63,8 @@ class Experiment(ABC, Generic[F, S]):
     """The tools give each error and warning that is predicted, and not just the first error."""
     lit_sees: tuple[str, ...] = ()
     """The kinds of difference in the facts that make its lit test fail."""
+    printed_parts: tuple[str, ...] = ()
+    """The parts of a case's `expect` that can be read from a tool's output without the oracle."""
 
     # The oracle's side.
 
@@ -111,6 +113,10 @@ class Experiment(ABC, Generic[F, S]):
         """What is done to the case, in a word that tells a fuzzer's findings apart."""
         return case.command
 
+    def closest_controls(self, case: Case, expected: Prediction[F]) -> Iterable[Case]:
+        """The close controls, for an area that can mend a case better once it knows the fault."""
+        return self.controls(case, close=True)
+
     def restated(self, case: Case, bench: Bench) -> Case:
         """The case as the toolchain's route really asks it, if that can change the answer."""
         return case
@@ -153,6 +159,16 @@ class Experiment(ABC, Generic[F, S]):
         """Which pass of a pipeline does the harm that was seen. It may be slow."""
         yield from ()
         return None
+
+    def printed_part(self, name: str, facts: S) -> tuple[str, ...]:
+        """One of `printed_parts`, as a case would state it."""
+        raise NotImplementedError
+
+    def checks_of_part(
+        self, name: str, stated: tuple[str, ...], built: Prediction[F]
+    ) -> list[str] | None:
+        """FileCheck's lines for one of `printed_parts`. None if it cannot be read."""
+        raise NotImplementedError
 
     # For people.
 

@@ -6,11 +6,10 @@ from functools import partial
 from itertools import islice
 from typing import Any, Generic, NamedTuple
 
-from iroracle.catalogue import RULES
 from iroracle.dialect import OLDEST
 from iroracle.prediction import F, Prediction
-from iroracle.rule import AnyDeviation
-from iroracle_conformance import messages
+from iroracle.rule import AnyDeviation, rules_in
+from iroracle_conformance import messages, own_cases
 from iroracle_conformance.case import Case
 from iroracle_conformance.experiment import Difference, Experiment
 from iroracle_conformance.observation import Observation, S
@@ -69,8 +68,7 @@ def judge(trial: Trial[F, S], disagreement: str | None = None) -> Steps[Judgemen
         return Judgement(_FAILURES.get(ending, Verdict.FAIL), fit.expected, reason, (), differences)
 
     if disagreement:
-        reason = f"the oracle disagrees with this case: {disagreement}"
-        return Judgement(Verdict.FAIL, fit.expected, reason)
+        return (yield from _as_stated(trial, own_cases.DISAGREES.format(disagreement)))
     match, gone = fit, []
     if _ends_as_declared(trial):
         match, shown = _Fit(built, []), _cause_of_undefined(built)
@@ -107,12 +105,29 @@ def judge(trial: Trial[F, S], disagreement: str | None = None) -> Steps[Judgemen
     )
 
 
+def _as_stated(trial: Trial[F, S], note: str) -> Steps[Judgement]:
+    """A built-in case must agree with the oracle. A user's own is taken at its word."""
+    case, experiment, bench, built, actual = trial
+    if not own_cases.decides(case):
+        return Judgement(Verdict.FAIL, built, note)
+    found = list(own_cases.differences(case, experiment, actual, bench))
+    ending = actual.output.ending
+    if not found and ending != "ok" and (refusal := (yield from _refused_control(trial, True))):
+        found.append(refusal)
+    if found:
+        reason = "; ".join([*(each.text for each in found[:_MOST_LISTED]), note])
+        return Judgement(_FAILURES.get(ending, Verdict.FAIL), built, reason, (), found)
+    if unseen := own_cases.unseen(case, experiment, bench):
+        return Judgement(Verdict.UNSUPPORTED, built, f"{unseen}; all else is as stated")
+    return Judgement(Verdict.PASS, built)
+
+
 def _snapshot_caveats(trial: Trial[F, S]) -> Iterator[str]:
     """Two snapshots of one release differ, so a failure may only mean that this one is early."""
     release, version = trial.bench.dialect.release, trial.bench.toolchain.version
     if version.startswith(f"{release}.0.0"):
         for id in sorted(trial.experiment.rules(trial.case, trial.built)):
-            if (rule := RULES[id]).releases[0] == release > OLDEST:
+            if (rule := rules_in(trial.bench.dialect)[id]).releases[0] == release > OLDEST:
                 yield f"an older snapshot may lack {id}, which came with {rule.source}"
 
 
@@ -160,7 +175,7 @@ def _in_diagnostics(trial: Trial[F, S], expected: Prediction[F]) -> Iterator[Dif
     reports = trial.experiment.due(expected, trial.bench)
     for severity in ("warning", "error") if reports_all else ("error",):
         due = [each for each in reports if each.rule.severity == severity]
-        said = [each for each in trial.said if each.severity == severity]
+        said = messages.adopted([each for each in trial.said if each.severity == severity], due)
         agreement = agree(due, said)
         # A warning in other words comes with a result, which is evidence enough.
         if not agreement or (agreement, severity) == ("unknown", "error"):
@@ -236,7 +251,8 @@ def _refused_control(trial: Trial[F, S], is_close: bool) -> Steps[Difference | N
         actual = yield from experiment.observe(*planned, bench)
         return actual.unusable if actual.output.ending == "ok" else HAPPENED[actual.output.ending]
 
-    for control in experiment.controls(trial.case, close=is_close):
+    plain = experiment.controls(trial.case, close=False)
+    for control in experiment.closest_controls(trial.case, trial.built) if is_close else plain:
         why = yield from bench.once(
             (control.area, control.command, control.inputs), refusal(control)
         )

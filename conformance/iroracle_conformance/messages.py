@@ -80,6 +80,19 @@ def _patterns(
     ]
 
 
+def adopted(said: list[Message], due: Sequence[Report]) -> list[Message]:
+    """An extension's rule has no pattern. It is known by its own words, or by borrowed ones."""
+    for rule, complaint, _, _ in (each for each in due if each.rule.extension):
+        words = _KEY.sub("", complaint.message)
+        said = [
+            each._replace(rules=each.rules | {rule.id})
+            if (words and words in each.text) or not each.rules.isdisjoint(rule.borrows)
+            else each
+            for each in said
+        ]
+    return said
+
+
 def first_error(messages: Sequence[Message]) -> Message | None:
     errors = [each for each in messages if each.severity == "error"]
     return next((each for each in errors if each.is_diagnostic), next(iter(errors), None))

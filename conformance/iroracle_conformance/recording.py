@@ -2,9 +2,10 @@
 
 from typing import Any
 
-from iroracle.catalogue import RULES
 from iroracle.prediction import Prediction
+from iroracle.rule import rules_in
 from iroracle.run import Report
+from iroracle_conformance import own_cases
 from iroracle_conformance.areas import experiment_for
 from iroracle_conformance.case import Case
 from iroracle_conformance.experiment import ABSENT, Experiment
@@ -38,17 +39,22 @@ def run_case(case: Case, subject: Subject) -> CaseRecord:
         record["reason"] = trial
         return record
     dialect = assumed_dialect(case, subject.dialect)
-    judgement = with_culprit(
-        trial, trial.bench.alone(judge(trial, oracle_disagrees(case, dialect)))
-    )
+    disagreement, rules = oracle_disagrees(case, dialect), rules_in(dialect)
+    judgement = with_culprit(trial, trial.bench.alone(judge(trial, disagreement)))
     expected = judgement.expected
     record["verdict"], record["reason"] = judgement.verdict, judgement.reason
     record["deviations"] = [each.id for each in judgement.deviations]
-    record["rules"] = sorted(id for id in _rules(trial, judgement) if RULES[id].applies_to(dialect))
+    record["rules"] = sorted(id for id in _rules(trial, judgement) if rules[id].applies_to(dialect))
     record["command"] = in_new_folder(*trial.experiment.replay(expected, trial.actual, trial.bench))
     record["route"] = subject.toolchain.route_for(trial.actual.invocations[0]).name
     record["expected"] = predicted_behavior(trial, expected)
     record["actual"] = observed_behavior(trial)
+    if disagreement and own_cases.decides(case):
+        record["note"] = own_cases.DISAGREES.format(disagreement)
+        record["expected"] = own_cases.behavior(case, record["note"])
+        # It says nothing of whether the toolchain keeps the oracle's other rules.
+        record["rules"] = sorted(case.rules)
+        return record
     if expected.deviations:
         record["documented"] = predicted_behavior(trial, expected.documented)
     if judgement.verdict is Verdict.PASS and not expected.run.undefined:

@@ -8,9 +8,10 @@ from importlib.metadata import version
 from typing import Any, NotRequired, TypedDict
 
 from iroracle.catalogue import DEVIATIONS, RULES
-from iroracle.dialect import describe
+from iroracle.dialect import Dialect, describe
 from iroracle.evidence import evidence_for
-from iroracle.rule import AnyDeviation, AnyRule
+from iroracle.extending.model import Extension
+from iroracle.rule import AnyDeviation, AnyRule, rules_in
 
 FORMAT = 1
 WAIVED = "WAIVED"
@@ -70,6 +71,8 @@ class CaseRecord(TypedDict):
     """What the documents require, if that is something else."""
     actual: NotRequired[Behavior]
     reworded: NotRequired[list[str]]
+    note: NotRequired[str]
+    """For a user's own case, how the oracle disagrees with it."""
     waiver: NotRequired[Waiver]
 
 
@@ -83,6 +86,7 @@ class ToolchainRecord(TypedDict):
     """The first is the one that links."""
     proposals: list[str]
     notes: list[str]
+    extensions: NotRequired[list[dict[str, Any]]]
     suite_cases: NotRequired[int]
     """How many cases the whole suite has for it. Campaigns and older results lack this."""
 
@@ -93,9 +97,20 @@ def describe_rule(rule: AnyRule) -> dict[str, Any]:
         "summary": rule.summary,
         "source": rule.source,
         "releases": describe(rule.releases),
-        "evidence": _evidence(rule),
+        "evidence": {} if rule.extension else _evidence(rule),
         "proposal": rule.proposal,
-        "deviations": [each.id for each in DEVIATIONS.values() if rule in each.rules],
+        "extension": rule.extension,
+        "deviations": [each.id for each in DEVIATIONS.values() if RULES.get(rule.id) in each.rules],
+    }
+
+
+def describe_extension(extension: Extension) -> dict[str, Any]:
+    """Nothing is ever loaded from this."""
+    return {
+        "file": extension.file,
+        "sha256": extension.digest,
+        "behaviors": [{"name": each.name, "number": each.number} for each in extension.behaviors],
+        "fixed": sorted(extension.fixed),
     }
 
 
@@ -123,9 +138,15 @@ def _evidence(declared: AnyRule | AnyDeviation) -> dict[str, str]:
 
 
 def header(
-    kind: str, command: Iterable[str], toolchains: Iterable[ToolchainRecord], *, strict: bool
+    kind: str,
+    command: Iterable[str],
+    toolchains: Iterable[ToolchainRecord],
+    *,
+    strict: bool,
+    extensions: tuple[Extension, ...] = (),
 ) -> dict[str, Any]:
     """It carries the catalogue, so that a report needs nothing but the results."""
+    rules = rules_in(Dialect(extensions=extensions))
     return {
         "type": "header",
         "format": FORMAT,
@@ -134,7 +155,7 @@ def header(
         "command": list(command),
         "strict": strict,
         "toolchains": list(toolchains),
-        "rules": [describe_rule(RULES[id]) for id in sorted(RULES)],
+        "rules": [describe_rule(rules[id]) for id in sorted(rules)],
         "deviations": [describe_deviation(DEVIATIONS[id]) for id in sorted(DEVIATIONS)],
     }
 

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from iroracle.catalogue import RULES
 from iroracle.dialect import Dialect
+from iroracle.rule import rules_in
 from iroracle_conformance.areas import areas, experiment_for
 from iroracle_conformance.case import Case
 from iroracle_conformance.lit import checks
@@ -13,6 +13,9 @@ def oracle_disagrees(case: Case, dialect: Dialect) -> str | None:
     """How the oracle's reading of the documents differs from what a documented case states."""
     if not case.expect:
         return None
+    if dialect.extensions and not case.is_own:
+        # It speaks of LLVM's documents, which an extension is free to depart from.
+        dialect = replace(dialect, extensions=(), fixed=frozenset())
     if case.lit:
         wrong = checks.mismatch(case, checks.answer(case, dialect))
         return wrong.why if wrong else None
@@ -28,7 +31,8 @@ def oracle_disagrees(case: Case, dialect: Dialect) -> str | None:
 
 
 def absent_proposal(case: Case, dialect: Dialect) -> str | None:
-    needed = [*(RULES[id].proposal for id in case.rules), *(case.lit.proposals if case.lit else ())]
+    rules = rules_in(dialect)
+    needed = [*(rules[id].proposal for id in case.rules), *(case.lit.proposals if case.lit else ())]
     present = assumed_dialect(case, dialect).proposals
     return next((each for each in needed if each and each not in present), None)
 

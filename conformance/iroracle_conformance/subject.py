@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from iroracle.dialect import NEWEST_KNOWN, Dialect
+from iroracle.extending.model import Extension
 from iroracle.flags.examples import module
 from iroracle_conformance.areas import areas
-from iroracle_conformance.results import ToolchainRecord
+from iroracle_conformance.results import ToolchainRecord, describe_extension
 from iroracle_toolchains.bench import Bench
 from iroracle_toolchains.discovery import release_of
 from iroracle_toolchains.routes.driven import Driven
@@ -35,14 +36,21 @@ class Subject:
             "release": self.dialect.release,
             "routes": self.toolchain.route_names,
             "proposals": sorted(self.dialect.proposals),
+            "extensions": list(map(describe_extension, self.dialect.extensions)),
             "notes": list(self.notes),
         }
 
 
 def examine(
-    toolchain: Toolchain, release: int | None = None, claimed: Sequence[str] = ()
+    toolchain: Toolchain,
+    release: int | None = None,
+    claimed: Sequence[str] = (),
+    extensions: tuple[Extension, ...] = (),
 ) -> Subject:
-    """Check its health, find its release unless that is given, and probe for each proposal."""
+    """Check its health, find its release unless that is given, and probe for each proposal.
+
+    It is held to the extensions whether or not it has them.
+    """
     notes = []
     vendor = toolchain.routes[0].banner.vendor
     check_health(toolchain)
@@ -71,7 +79,9 @@ def examine(
     found = _proposals(toolchain)
     notes += [f"a probe shows that {name} is absent" for name in claimed if name not in found]
     return Subject(
-        toolchain, Dialect(release=min(release, NEWEST_KNOWN), proposals=found), tuple(notes)
+        toolchain,
+        Dialect(release=min(release, NEWEST_KNOWN), proposals=found, extensions=extensions),
+        tuple(notes),
     )
 
 

@@ -13,7 +13,8 @@ from typing import Any, NamedTuple
 from iroracle.api import Source
 from iroracle.catalogue import DEVIATIONS
 from iroracle.dialect import Dialect
-from iroracle.rule import AnyDeviation
+from iroracle.extending.model import Extension
+from iroracle.rule import AnyDeviation, rules_in
 from iroracle_conformance import results
 from iroracle_conformance.areas import areas, experiment_for
 from iroracle_conformance.case import Case, numbered
@@ -34,15 +35,21 @@ def documented_cases() -> list[Case]:
     return [case for folder in folders for case in read_folder(folder, "")]
 
 
-def all_cases(folders: Sequence[Path] = ()) -> list[Case]:
-    """The built-in cases, and the documented cases in the user's folders."""
-    own = [case for folder in folders for case in read_folder(folder, f"{folder.resolve().name}/")]
+def all_cases(folders: Sequence[Path] = (), extensions: tuple[Extension, ...] = ()) -> list[Case]:
+    """The built-in cases, those for the extensions, and the documented cases in the folders."""
+    dialect = Dialect(extensions=extensions)
+    own = [
+        replace(case, is_own=True)
+        for folder in folders
+        for case in read_folder(folder, f"{folder.resolve().name}/", rules_in(dialect))
+    ]
     for case in own:
         # Refuse unreadable IR now, and not halfway through the run.
         inputs = tuple(Source(f"{case.id}: {name}", text) for name, text in case.inputs)
         experiment_for(case).answer(replace(case, inputs=inputs), Dialect())
         experiment_for(case).predict(replace(case, inputs=inputs), Dialect())
     generated = [case for area in areas().values() for case in area.generate()]
+    own += [case for area in areas().values() for case in area.generate_for(dialect)]
     return [*own, *documented_cases(), *map(reproducer_of, DEVIATIONS.values()), *generated]
 
 

@@ -17,6 +17,8 @@ from iroracle_conformance.results import Behavior
 from iroracle_fuzz import areas
 
 if TYPE_CHECKING:
+    from iroracle_conformance.experiment import Difference
+    from iroracle_conformance.judge import Trial
     from iroracle_fuzz.observing import Observer
 
 S = TypeVar("S")
@@ -54,6 +56,12 @@ class Signature(NamedTuple):
     def covers(self, other: Signature) -> bool:
         """Whether shrinking may go from this to `other`."""
         return self[:2] == other[:2] if self.is_guess else self == other
+
+
+def cause_of(trial: Trial[Any, Any], difference: Difference) -> str:
+    """For a conflict that no deviation explains."""
+    action = trial.experiment.action(trial.case, trial.built)
+    return f"{action}: {difference.cause or f'the {difference.kind}'}"
 
 
 class Candidate(NamedTuple, Generic[S]):
@@ -108,6 +116,8 @@ class Area(Generic[S]):
     """A scenario with something of both, to reach two rules at once."""
     pack: Callable[[Pick, Observer[S], int], Iterable[Candidate[S]]] | None = None
     """So many cases in few candidates, for when each candidate is a process."""
+    extended: Callable[[Area[S], Dialect], Area[S]] | None = None
+    """The area for a dialect that has extensions, if they can add to it."""
     library_cases: int
     """A shard's size with a library, and below, without: about half a second's work."""
     program_cases: int

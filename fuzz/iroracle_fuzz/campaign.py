@@ -57,6 +57,7 @@ class Campaign:
         state.cases += result.cases
         state.through_programs += result.through_programs
         state.rules += result.rules
+        state.waived += result.waived
         state.pairs |= result.pairs
 
     def _investigate(self, conflicts: list[Conflict]) -> None:

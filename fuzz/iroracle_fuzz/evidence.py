@@ -4,8 +4,9 @@ from dataclasses import replace
 from typing import Any
 
 from iroracle import Source
-from iroracle.catalogue import DEVIATIONS, RULES
+from iroracle.catalogue import DEVIATIONS
 from iroracle.prediction import Prediction
+from iroracle.rule import rules_in
 from iroracle_conformance.areas import areas
 from iroracle_conformance.case import Case
 from iroracle_conformance.documented import as_toml
@@ -51,17 +52,18 @@ def _documented_case(trial: Trial[Any, Any], documented: Prediction[Any], title:
     answer = trial.experiment.answer(case, replace(dialect, strict=True))
     if answer.outcome != "ok":
         answer = answer._replace(parts={})
+    known = rules_in(dialect)
     # The first rule gives a case its area and its source.
     of_area = [
-        id for id, rule in RULES.items() if rule.area == case.area and rule.applies_to(dialect)
+        id for id, rule in known.items() if rule.area == case.area and rule.applies_to(dialect)
     ]
     met = trial.experiment.rules(case, documented)
     rules = sorted(met.intersection(of_area)) or of_area[:1]
     return replace(
         case,
         title=title,
-        source=RULES[rules[0]].source,
-        rules=(*rules, *sorted(id for id in met - {*rules} if RULES[id].applies_to(dialect))),
+        source=known[rules[0]].source,
+        rules=(*rules, *sorted(id for id in met - {*rules} if known[id].applies_to(dialect))),
         releases=range(dialect.release, dialect.release + 1),
         expect=answer.as_expectation(),
     )

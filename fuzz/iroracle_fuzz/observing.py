@@ -3,16 +3,16 @@
 from collections.abc import Iterator, Sequence
 from typing import Any, Generic, NamedTuple
 
-from iroracle.catalogue import RULES
 from iroracle.prediction import Prediction
-from iroracle.rule import AnyDeviation
+from iroracle.rule import AnyDeviation, rules_in
 from iroracle_conformance.areas import experiment_for
 from iroracle_conformance.case import Case
 from iroracle_conformance.judge import Judgement, Trial, judge
 from iroracle_conformance.results import Verdict
-from iroracle_fuzz.area import HAZARD, Area, Candidate, Evidence, S, Signature, apart
+from iroracle_fuzz.area import HAZARD, Area, Candidate, Evidence, S, Signature, apart, cause_of
 from iroracle_fuzz.evidence import gather
 from iroracle_fuzz.runner import Runner
+from iroracle_fuzz.waivers import Waiver
 from iroracle_toolchains.bench import Bench, Steps, together
 from iroracle_toolchains.toolchain import Invocation
 
@@ -28,10 +28,13 @@ class Task(NamedTuple):
 
 
 class Observer(Generic[S]):
+    waivers: Sequence[Waiver] = ()
+
     def __init__(self, area: Area[S], runners: Sequence[Runner], strict: bool) -> None:
         self.area = area
         self.runners = runners
         self.strict = strict
+        self.rules = rules_in(runners[0].dialect)
 
     def task(self, scenario: S, runner: Runner) -> Task | None:
         """None if this toolchain cannot check the scenario."""
@@ -54,7 +57,7 @@ class Observer(Generic[S]):
         ids = {id for task in tasks.values() for id in experiment_for(task.case).rules(*task)}
         # A crash costs as much as many other cases.
         undefined = (each.why for task in tasks.values() for each in task.built.run.undefined)
-        reached = frozenset(map(RULES.__getitem__, ids))
+        reached = frozenset(map(self.rules.__getitem__, ids))
         return Candidate(scenario, reached, tasks, next(undefined, None)) if tasks else None
 
     def check(self, candidates: Sequence[Candidate[S]], *, programs: bool) -> Found[S]:
@@ -101,8 +104,11 @@ class Observer(Generic[S]):
         if deviations or not judgement.differences:
             causes = ((action if kind == HAZARD else self.cause(d), d.id) for d in deviations)
             return [Signature(kind, runner.name, cause, known) for cause, known in causes]
-        first = judgement.differences[0]
-        return [Signature(kind, runner.name, f"{action}: {first.cause or f'the {first.kind}'}")]
+        return [Signature(kind, runner.name, cause_of(trial, judgement.differences[0]))]
+
+    def named(self, signature: Signature, scenario: S) -> Signature:
+        """The signature of a finding, which may say more now that the scenario is shrunk."""
+        return signature
 
     def cause(self, deviation: AnyDeviation) -> str:
         return deviation.rules[0].id

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from itertools import count
 from typing import Any, NamedTuple
 
 from iroracle.dialect import Dialect
+from iroracle.extending.model import Extension
 from iroracle_conformance.subject import Subject
-from iroracle_fuzz.area import all_areas
+from iroracle_fuzz.area import Area, all_areas
 from iroracle_fuzz.runner import Runner, usable_library
+from iroracle_fuzz.waivers import Waiver
 from iroracle_toolchains.discovery import find_toolchain
 from iroracle_toolchains.routes.in_process import LLVMLITE
 from iroracle_toolchains.toolchain import ROUTES, Limits, ToolchainError
@@ -40,7 +43,7 @@ class Entrant(NamedTuple):
             best.name if best.name in ROUTES else None,
         )
 
-    def runner(self, limits: Limits) -> Runner:
+    def runner(self, limits: Limits, extensions: tuple[Extension, ...] = ()) -> Runner:
         toolchain = find_toolchain(self.location, limits, self.route)
         if toolchain.version != self.version:
             raise ToolchainError(
@@ -48,7 +51,9 @@ class Entrant(NamedTuple):
                 f" {self.version}"
             )
         toolchain.name = self.name
-        dialect = Dialect(release=self.release, proposals=frozenset(self.proposals))
+        dialect = Dialect(
+            release=self.release, proposals=frozenset(self.proposals), extensions=extensions
+        )
         return Runner(Subject(toolchain, dialect, ()), self.library, limits)
 
 
@@ -65,6 +70,9 @@ class Plan(NamedTuple):
     limits: Limits
     turn: tuple[tuple[str, int], ...]
     """The area and size of each shard in one turn. Turns repeat."""
+    waivers: tuple[Waiver, ...] = ()
+    extensions: tuple[Extension, ...] = ()
+    """They are not saved, since only the command line may name code to run."""
 
     @classmethod
     def of(
@@ -92,6 +100,9 @@ class Plan(NamedTuple):
         wanted = min(cases or total, total)
         scaled = tuple((name, -(-size * wanted // total)) for name, size in turn)
         return cls(seed, strict, tuple(entrants), limits, scaled)
+
+    def area(self, name: str) -> Area[Any]:
+        return _extended(name, self.extensions) if self.extensions else all_areas()[name]
 
     @property
     def wants_hazards(self) -> bool:
@@ -121,7 +132,7 @@ class Plan(NamedTuple):
 
     def as_json(self) -> dict[str, Any]:
         return {
-            **self._asdict(),
+            **{name: each for name, each in self._asdict().items() if name != "extensions"},
             "entrants": [entrant._asdict() for entrant in self.entrants],
             "limits": self.limits._asdict(),
         }
@@ -135,4 +146,11 @@ class Plan(NamedTuple):
             tuple(Entrant(**each) for each in entrants),
             Limits(**saved["limits"]),
             tuple((name, size) for name, size in saved["turn"]),
+            tuple(map(Waiver.from_json, saved.get("waivers", ()))),
         )
+
+
+@lru_cache(maxsize=16)
+def _extended(name: str, extensions: tuple[Extension, ...]) -> Area[Any]:
+    area = all_areas()[name]
+    return area.extended(area, Dialect(extensions=extensions)) if area.extended else area

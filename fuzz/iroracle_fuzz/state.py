@@ -38,6 +38,7 @@ class State:
     through_programs: int = 0
     seconds: float = 0
     rules: Counter[str] = field(default_factory=Counter)
+    waived: Counter[str] = field(default_factory=Counter)
     pairs: set[Pair] = field(default_factory=set)
     sightings: dict[Signature, Sighting] = field(default_factory=dict)
     findings: dict[str, FindingRecord] = field(default_factory=dict)
@@ -53,6 +54,7 @@ class State:
             "type": "progress",
             **{name: getattr(self, name) for name in _PLAIN_FIELDS},
             "rules": dict(sorted(self.rules.items())),
+            "waived": dict(self.waived),
             "pairs": sorted(self.pairs),
             "sightings": [key._asdict() | vars(each) for key, each in self.sightings.items()],
         }
@@ -72,6 +74,7 @@ class State:
             plan=Plan.from_json(saved.header["plan"]),
             **{name: progress[name] for name in _PLAIN_FIELDS},
             rules=Counter(progress["rules"]),
+            waived=Counter(progress.get("waived", {})),
             pairs={(one, other) for one, other in progress["pairs"]},
             sightings={
                 Signature._make(map(each.pop, Signature._fields)): Sighting(**each)

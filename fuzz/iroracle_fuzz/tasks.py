@@ -8,7 +8,7 @@ from itertools import chain
 from time import time
 from typing import Any, NamedTuple
 
-from iroracle_fuzz.area import HAZARD, Area, Candidate, Evidence, S, Signature, all_areas
+from iroracle_fuzz.area import HAZARD, Area, Candidate, Evidence, S, Signature
 from iroracle_fuzz.observing import Observer, observer_for
 from iroracle_fuzz.plan import Plan, Shard
 from iroracle_fuzz.runner import Runner
@@ -36,6 +36,8 @@ class ShardResult(NamedTuple):
     pairs: set[Pair]
     conflicts: list[Conflict]
     """The smallest for each signature."""
+    waived: Counter[str]
+    """How many conflicts, by the reason of their waiver."""
 
 
 class _Workspace(threading.local):
@@ -48,11 +50,14 @@ class _Workspace(threading.local):
         if plan != self.plan:
             for runner in self.runners:
                 runner.close()
-            self.runners = [entrant.runner(plan.limits) for entrant in plan.entrants]
+            self.runners = [
+                entrant.runner(plan.limits, plan.extensions) for entrant in plan.entrants
+            ]
             self.plan = plan
             self._observers: dict[str, Observer[Any]] = {}
         if area.name not in self._observers:
             self._observers[area.name] = observer_for(area, self.runners, plan.strict)
+            self._observers[area.name].waivers = plan.waivers
         return self._observers[area.name]
 
 
@@ -61,15 +66,18 @@ _workspace = _Workspace()
 
 def run_shard(plan: Plan, shard: Shard, deadline: float | None) -> ShardResult:
     """It stops early once the clock passes `deadline`."""
-    area = all_areas()[shard.area]
+    area = plan.area(shard.area)
     observer = _workspace.observer(plan, area)
     checked: list[Candidate[Any]] = []
     through_programs = 0
     found: dict[Signature, list[Any]] = {}
+    waived: Counter[str] = Counter()
     is_late = deadline and time() > deadline and shard.number
     for candidates, programs, is_repeat in () if is_late else _batches(plan, shard, area, observer):
         for signature, scenario in _conflicts(observer, candidates, programs):
-            if signature.kind != HAZARD or plan.wants_hazards:
+            if reason := plan.waivers and _why_waived(observer, signature, scenario):
+                waived[reason] += not is_repeat
+            elif signature.kind != HAZARD or plan.wants_hazards:
                 found.setdefault(signature, []).append(scenario)
         checked += () if is_repeat else candidates
         through_programs += sum(candidate.cases for candidate in candidates) if programs else 0
@@ -88,7 +96,14 @@ def run_shard(plan: Plan, shard: Shard, deadline: float | None) -> ShardResult:
             Conflict(area.name, signature, min(scenarios, key=area.size), len(scenarios))
             for signature, scenarios in found.items()
         ],
+        waived,
     )
+
+
+def _why_waived(observer: Observer[S], signature: Signature, scenario: S) -> str | None:
+    candidate = observer.predict(scenario)
+    waivers = (each for each in observer.waivers if candidate and each.covers(signature, candidate))
+    return next((each.reason for each in waivers), None)
 
 
 def _conflicts(
@@ -125,7 +140,7 @@ def investigate(
     plan: Plan, conflict: Conflict, deadline: float | None
 ) -> tuple[Signature | None, Evidence]:
     """Shrink the conflict. It has no signature if the real programs do not show it."""
-    area = all_areas()[conflict.area]
+    area = plan.area(conflict.area)
     observer = _workspace.observer(plan, area)
     original = observer.predict(conflict.scenario)
 
@@ -148,13 +163,13 @@ def investigate(
             if conflict.signature.is_guess:
                 scenario = shrunk(area, scenario, shows, deadline)
             if signature := shown_by(scenario, programs=True):
-                return signature, observer.evidence(scenario, signature)
+                return observer.named(signature, scenario), observer.evidence(scenario, signature)
     # The programs may show it in another way, such as a crash where the library has an error.
     others = [] if conflict.signature.known else signatures(conflict.scenario, True)
     if not (other := next((s for s in others if not s.known and s.kind != HAZARD), None)):
         return None, observer.evidence(conflict.scenario, conflict.signature)
     scenario = shrunk(area, conflict.scenario, lambda s: other in signatures(s, True), deadline)
-    return other, observer.evidence(scenario, other)
+    return observer.named(other, scenario), observer.evidence(scenario, other)
 
 
 def shrunk(area: Area[S], scenario: S, shows: Callable[[S], object], deadline: float | None) -> S:

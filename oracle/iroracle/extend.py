@@ -88,12 +88,17 @@ def flag(
     return _declaration(declare)
 
 
-def replace(rule: str, *, gives_up: str | Iterable[str] = ()) -> Callable[[_F], _F]:
-    """Put the function in the place of a stock rule about merging or checking values."""
+def replace(
+    rule: str, *, of: type | None = None, gives_up: str | Iterable[str] = ()
+) -> Callable[[_F], _F]:
+    """Put the function in the place of a stock rule about merging or checking values.
+
+    With `of`, the stock rule still decides for values of any other type.
+    """
 
     def declare(extension: Extension, function: Function) -> None:
         old = declaring.stock(RULES, rule, "rule")
-        declaring.replace_rule(extension, function, old)
+        declaring.replace_rule(extension, function, old, of and _type(of))
         extension.given_up |= set(product(old.on[0].keys, _laws(gives_up)))
 
     return _declaration(declare)
@@ -161,10 +166,14 @@ def _check_arguments(function: Function, *names: str) -> None:
         raise Misuse(f"{function.function.__name__} must take ({', '.join(names)})") from None
 
 
-def _values(function: Function, of: type, examples: Iterable[Any] | None) -> Values:
+def _type(of: type) -> type:
     if not any(of is each for each in NOUNS):
         raise Misuse(f"`of` is int, str or list, not {of!r}")
-    values = values_for(function.function, of, examples)
+    return of
+
+
+def _values(function: Function, of: type, examples: Iterable[Any] | None) -> Values:
+    values = values_for(function.function, _type(of), examples)
     is_sound = values.samples and all(is_of(each, of) for each in values.samples)
     if isinstance(examples, str) or not is_sound:
         raise Misuse(f"`examples` is a list of one or more values of the type {of.__name__}")

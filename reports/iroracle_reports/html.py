@@ -4,12 +4,11 @@ from collections import Counter
 from collections.abc import Sequence
 
 from iroracle.triage import KINDS
-from iroracle_conformance.areas.flags.vocabulary import BEHAVIORS
 from iroracle_conformance.results import WAIVED, Verdict
 from iroracle_conformance.stored import Results
 from iroracle_reports.case_data import packed_cases
 from iroracle_reports.defects import count_kinds, who_meets, without_upstream
-from iroracle_reports.merge_table import merge_tables
+from iroracle_reports.merge_table import behaviors, merge_tables
 from iroracle_reports.overview import Overview
 from iroracle_reports.proposals import proposals
 from iroracle_reports.rendering import digest, render, static
@@ -29,7 +28,7 @@ def html_report(files: Sequence[Results]) -> str:
         runs=overview.runs,
         areas=sorted({area_of(id) for id in overview.rules}),
         verdicts=[*map(str, Verdict), *[WAIVED] * any(run.waived for run in overview.runs)],
-        behaviors=[each.title().replace("-", "") for each in BEHAVIORS],
+        behaviors=list(behaviors(overview.runs).values()),
         merge_tables=merge_tables(overview.runs),
         partners=Counter(id for pair in pairs for id in pair),
         proposals=list(proposals(overview)),

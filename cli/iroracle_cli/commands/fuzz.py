@@ -1,4 +1,5 @@
 import sys
+from pathlib import Path
 from typing import Any
 
 import click
@@ -25,6 +26,12 @@ from iroracle_cli import options
 @click.option("--resume", is_flag=True, help="Go on with the campaign that is saved in --out.")
 @click.option("--scheduler", metavar="ADDRESS", help="Run the shards on this Dask cluster.")
 @click.option("--no-library", is_flag=True, help="Use the programs even if there is a libLLVM.")
+@click.option(
+    "--expectations",
+    "expectations_file",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Waive the conflicts that are like the suite's cases which this TOML file waives.",
+)
 @options.strict("Report the known deviations from the documents too.")
 @options.as_json
 def command(**given: Any) -> None:

@@ -8,7 +8,7 @@ import click
 from iroracle.dialect import Dialect
 from iroracle.extending.model import Extension
 from iroracle_cli import options
-from iroracle_cli.output import say, say_json, table
+from iroracle_cli.output import Failure, say, say_json, table
 
 if TYPE_CHECKING:
     from iroracle_fuzz.lawful import Entry
@@ -16,6 +16,9 @@ if TYPE_CHECKING:
 
 @click.command("laws")
 @options.extended_dialect
+@click.option(
+    "--behavior", "names", metavar="NAME", multiple=True, help="Only this behaviour or pair."
+)
 @options.as_json
 @click.option(
     "--all", "everything", is_flag=True, help="Show the counterexamples that fail nothing too."
@@ -25,6 +28,7 @@ def command(
     proposals: tuple[str, ...],
     extensions: tuple[Extension, ...],
     strict: bool,
+    names: tuple[str, ...],
     as_json: bool,
     everything: bool,
 ) -> None:
@@ -37,8 +41,11 @@ def command(
     from iroracle_fuzz.lawful import check_dialect  # Heavy, and --help imports this file.
 
     entries = check_dialect(
-        Dialect(release=llvm, proposals=frozenset(proposals), strict=strict, extensions=extensions)
+        Dialect(release=llvm, proposals=frozenset(proposals), strict=strict, extensions=extensions),
+        names,
     )
+    if missing := {each.lower() for each in names} - {each.behavior.lower() for each in entries}:
+        raise Failure(f"no behaviour or pair '{min(missing)}'; `iroracle laws` lists them")
     broken = [each for each in entries if each.status == "broken"]
     if as_json:
         say_json({"laws": [each.as_json() for each in entries]})
@@ -47,7 +54,7 @@ def command(
         others = [each for each in entries if each.counterexample and each not in broken]
         for each in (*others, *broken) if everything else broken:
             say("\n".join(_counterexample(each)))
-        hint = "" if everything else "; --all shows those"
+        hint = "" if everything or not others else "; --all shows those"
         say(f"\n{len(broken)} broken, and {len(others)} by design or by a known deviation{hint}")
     sys.exit(bool(broken))
 

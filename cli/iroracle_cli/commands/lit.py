@@ -4,6 +4,7 @@ from pathlib import Path
 import click
 
 from iroracle.dialect import Dialect
+from iroracle.extending.model import Extension
 from iroracle_cli import options
 from iroracle_cli.output import Failure, say, say_json
 
@@ -18,13 +19,14 @@ def command() -> None:
 @command.command("export")
 @click.option("-o", "--out", type=_FOLDER, required=True, help="A new or empty folder.")
 @options.release
-@options.proposals("The toolchain has this proposal.")
+@options.additions("The toolchain has this proposal.")
 @options.selection
 @options.as_json
 def export_command(
     out: Path,
     llvm: int,
     proposals: tuple[str, ...],
+    extensions: tuple[Extension, ...],
     areas: tuple[str, ...],
     globs: tuple[str, ...],
     folders: tuple[Path, ...],
@@ -39,8 +41,12 @@ def export_command(
     from iroracle_reports.rendering import counted
 
     _refuse_used(out)
-    cases = chosen(all_cases(folders), areas=areas, globs=globs)
-    done = export(cases, Dialect(release=llvm, proposals=frozenset(proposals)), out)
+    cases = chosen(all_cases(folders, extensions), areas=areas, globs=globs)
+    done = export(
+        cases, Dialect(release=llvm, proposals=frozenset(proposals), extensions=extensions), out
+    )
+    for id in done.at_odds:
+        say(f"note: the oracle disagrees with {id}, whose test checks what it states", err=True)
     if not as_json or not done.tests:
         for reason, number in done.left_out.most_common():
             say(f"left out {number}: {reason}", err=True)

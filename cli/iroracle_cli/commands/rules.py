@@ -3,8 +3,10 @@ from typing import Any
 
 import click
 
-from iroracle.catalogue import DEVIATIONS, RULES
-from iroracle.dialect import describe
+from iroracle.catalogue import DEVIATIONS
+from iroracle.dialect import Dialect, describe
+from iroracle.extending.model import Extension
+from iroracle.rule import rules_in
 from iroracle.triage import KINDS
 from iroracle_cli import options
 from iroracle_cli.output import Failure, say, say_json
@@ -16,7 +18,7 @@ from iroracle_reports.defects import by_cause
 @click.command("rules")
 @click.argument("id", required=False)
 @options.llvm("Only those of this release.")
-@options.proposals("With --llvm, this proposal's too.")
+@options.additions("With --llvm, this proposal's too.")
 @click.option("--all", "is_whole", is_flag=True, help="List every rule and deviation.")
 @click.option("--bug-report", is_flag=True, help="Print a draft report of the deviation ID.")
 @options.as_json
@@ -24,6 +26,7 @@ def command(
     id: str | None,
     llvm: int | None,
     proposals: tuple[str, ...],
+    extensions: tuple[Extension, ...],
     is_whole: bool,
     bug_report: bool,
     as_json: bool,
@@ -44,24 +47,29 @@ def command(
         names = (defect["id"], defect["kind"], *defect["aliases"])
         return id in names or not named.isdisjoint(defect["rules"])
 
-    named = {each for each in RULES if id in (None, each) or each.startswith(f"{id}.")}
+    dialect = Dialect(extensions=extensions)
+    known = rules_in(dialect)
+    named = {each for each in known if id in (None, each) or each.startswith(f"{id}.")}
     if not (named or id in DEVIATIONS or id in KINDS):
-        close = difflib.get_close_matches(id or "", [*RULES, *DEVIATIONS, *KINDS], n=1)
+        close = difflib.get_close_matches(id or "", [*known, *DEVIATIONS, *KINDS], n=1)
         raise Failure(
             f"no rule or deviation '{id}'" + "".join(f"; did you mean {c}?" for c in close)
         )
     if bug_report:
         _report_bug(id, llvm, as_json)
         return
-    rules = [describe_rule(RULES[each]) for each in sorted(named) if applies(RULES[each])]
+    rules = [describe_rule(known[each]) for each in sorted(named) if applies(known[each])]
     defects = by_cause(map(describe_deviation, filter(applies, DEVIATIONS.values())))
     defects = list(filter(is_named, defects))
+    defects = [each for each in defects if each["id"] not in dialect.fixed]
     if as_json:
         say_json({"rules": rules, "deviations": defects})
     elif id or is_whole:
         say(listing(rules, defects, in_detail=bool(id) and id not in KINDS))
     else:
         say(overview(rules, defects))
+        if own := [each for each in rules if each["extension"]]:
+            say(f"\n{listing(own, [], in_detail=False)}")
 
 
 def _report_bug(id: str | None, llvm: int | None, as_json: bool) -> None:

@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from typing import Any
 
+from iroracle.dialect import Dialect
 from iroracle.rule import Command
 from iroracle_conformance.case import Case
 from iroracle_conformance.experiment import Experiment
@@ -25,6 +26,8 @@ class Area:
     """For each command that its cases may have."""
     parts: tuple[str, ...]
     """What a documented case may state in `expect`, apart from the outcome and diagnostics."""
+    generate_for: Callable[[Dialect], Iterable[Case]] = lambda _: ()
+    """The cases for what the dialect's extensions add."""
     shorthand: tuple[str, Callable[[dict[str, Any]], str]] | None = None
     """A table that a documented case may give instead of `inputs`, and what makes IR of it."""
     proposal: str | None = None

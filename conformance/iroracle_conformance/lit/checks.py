@@ -7,7 +7,7 @@ from typing import NamedTuple
 from iroracle import Result, Source
 from iroracle.api import link_in, verify_in
 from iroracle.dialect import Dialect
-from iroracle_conformance.case import Case
+from iroracle_conformance.case import Case, LitChecks
 from iroracle_toolchains.file_check import FileCheck, default_file_check
 
 _PLAIN_OPTION = re.compile(
@@ -46,15 +46,18 @@ def mismatch(case: Case, result: Result, file_check: FileCheck | None = None) ->
     if result.outcome != case.expect.outcome:
         cause = "".join(f": {each.message.splitlines()[0]}" for each in said[:1])
         return Mismatch(f"the outcome is {result.outcome}, not {case.expect.outcome}{cause}", None)
-    if not case.lit.checks:
-        return None
-    streams = {
-        "stderr": "".join(f"{each.severity}: {each.message}\n" for each in said),
-        "stdout": result.ir,
-    }
-    lines = "".join(streams[each] for each in case.lit.reads).split("\n")[:-1]
-    text = "".join(f"{each}\n" for each in (sorted(lines) if case.lit.is_sorted else lines))
-    # A tool that succeeds prints more than the oracle does, so its output is never empty.
-    options = tuple(dict.fromkeys((*case.lit.options, "--allow-empty")))
-    failure = (file_check or default_file_check()).run(case.lit.checks, options, text)
+    stderr = "".join(f"{each.severity}: {each.message}\n" for each in said)
+    failure = failing_check(case.lit, file_check, stdout=result.ir, stderr=stderr)
     return Mismatch(f"its output does not pass `{failure}`", failure) if failure else None
+
+
+def failing_check(
+    lit: LitChecks, file_check: FileCheck | None = None, **streams: str
+) -> str | None:
+    if not lit.checks:
+        return None
+    lines = "".join(streams[each] for each in lit.reads).split("\n")[:-1]
+    text = "".join(f"{each}\n" for each in (sorted(lines) if lit.is_sorted else lines))
+    # A tool that succeeds prints more than the oracle does, so its output is never empty.
+    options = tuple(dict.fromkeys((*lit.options, "--allow-empty")))
+    return (file_check or default_file_check()).run(lit.checks, options, text)

@@ -13,13 +13,14 @@ from textwrap import wrap
 from iroracle.catalogue import DEVIATIONS
 from iroracle.dialect import PROPOSALS, Dialect
 from iroracle.prediction import F, Prediction
+from iroracle_conformance import own_cases
 from iroracle_conformance.areas import experiment_for
 from iroracle_conformance.case import Case
 from iroracle_conformance.experiment import ABSENT, Experiment
 from iroracle_conformance.lit.script import PRINTED_A_MODULE, Script, Step, command_of, files_of
 from iroracle_conformance.lit.writing import programs_needed, suite_test
 from iroracle_conformance.observation import S
-from iroracle_conformance.stated import absent_proposal
+from iroracle_conformance.stated import absent_proposal, assumed_dialect, oracle_disagrees
 from iroracle_grammar.strings import to_bytes
 
 CONFIG = "lit.cfg.py"
@@ -33,6 +34,8 @@ class Exported:
     expected_failures: int = 0
     left_out: Counter[str] = field(default_factory=Counter)
     """How many cases, for each reason."""
+    at_odds: list[str] = field(default_factory=list)
+    """The ids of the user's own cases that are exported although the oracle disagrees."""
 
 
 def export(cases: Sequence[Case], dialect: Dialect, folder: Path) -> Exported:
@@ -53,11 +56,17 @@ def export(cases: Sequence[Case], dialect: Dialect, folder: Path) -> Exported:
         path.write_bytes(to_bytes(suite_test(case, script, f"Inputs/{path.stem}")))
         exported.tests[path.relative_to(folder).as_posix()] = case
         exported.expected_failures += bool(script.deviations and script.is_certain)
+        exported.at_odds += [case.id] * _is_at_odds(case, dialect)
         deviations.update(script.deviations)
         programs.update(programs_needed(script))
     if exported.tests:
         (folder / CONFIG).write_text(_config(dialect, deviations, programs), encoding="utf-8")
     return exported
+
+
+def _is_at_odds(case: Case, dialect: Dialect) -> bool:
+    """It is the user's own, and the oracle disagrees with it."""
+    return own_cases.decides(case) and bool(oracle_disagrees(case, assumed_dialect(case, dialect)))
 
 
 def _script(case: Case, dialect: Dialect) -> Script | str:
@@ -67,6 +76,11 @@ def _script(case: Case, dialect: Dialect) -> Script | str:
     if isinstance(built, str):
         needed = (each for each in PROPOSALS if built == ABSENT.format(each))
         return next((f"they need --with {each}" for each in needed), built)
+    if _is_at_odds(case, dialect):
+        own = own_cases.script(case, experiment, built)
+        if isinstance(own, str) or own.steps[0].succeeds:
+            return own
+        return _with_control(own, case, experiment, built)
     script = script_for(case, experiment, built.documented if built.deviations else built)
     if isinstance(script, str):
         return script
@@ -88,8 +102,16 @@ def script_for(case: Case, experiment: Experiment[F, S], expected: Prediction[F]
     is_known = expected.ending != "error" or all(each.recognised_by for each in errors)
     if isinstance(script, str) or is_known:
         return script
+    return _with_control(script, case, experiment, expected)
+
+
+def _with_control(
+    script: Script, case: Case, experiment: Experiment[F, S], expected: Prediction[F]
+) -> Script:
     dialect = replace(expected.run.dialect, strict=False)
-    predicted = ((c, experiment.predict(c, dialect)) for c in experiment.controls(case, close=True))
+    predicted = (
+        (c, experiment.predict(c, dialect)) for c in experiment.closest_controls(case, expected)
+    )
     control = next(c for c, p in predicted if not isinstance(p, str) and p.outcome == "ok")
     renamed = tuple((f"control-{name}", text) for name, text in control.inputs)
     given = experiment.invocation(case, expected)._replace(files=renamed)

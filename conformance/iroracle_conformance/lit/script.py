@@ -10,6 +10,7 @@ from iroracle.rule import AnyRule
 from iroracle_toolchains.toolchain import Invocation
 
 NO_CRASH = "-NOT: {{PLEASE submit a bug report|Stack dump|#0 0x}}"
+NO_WARNING = "-NOT: warning: {{[Ll]inking|ignoring}}"
 PRINTED_A_MODULE = ": ModuleID"
 A_NUMBER = ": {{^-?[0-9]+$}}"
 _POSIX = {"(?:": "(", r"\w": "[[:alnum:]_]", r"\d": "[0-9]", r"\S": "[^ ]", r"\b": ""}

@@ -79,12 +79,14 @@ class Entry:
         }
 
 
-def check_dialect(dialect: Dialect) -> list[Entry]:
-    """One entry for each law and each behaviour, or pair of them that may meet."""
+def check_dialect(dialect: Dialect, names: Sequence[str] = ()) -> list[Entry]:
+    """One entry for each law and each behaviour, or pair of them that may meet, or is named."""
     entries: dict[tuple[str, str], Entry] = {}
     with _leaving_no_files():
         for subject in subjects(dialect):
             name = subject.name
+            if names and name.lower() not in map(str.lower, names):
+                continue
             own = [entries.setdefault((name, law), Entry(name, law)) for law in LAWS]
             _Search(subject, dialect, own).run()
     return list(entries.values())

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 from iroracle.dialect import Dialect
 from iroracle.extending.model import Values
 from iroracle.extending.plain import metadata
+from iroracle.extending.samples import values_under
 from iroracle.flags.model import (
     APPEND,
     APPEND_UNIQUE,
@@ -122,8 +123,7 @@ def subjects(dialect: Dialect) -> Iterator[Subject]:
         yield (plain := subject(behavior))
         for key in (key for each in dialect.extensions for key in each.keys):
             if behavior in key.behaviors:
-                is_closed = plain.values.are_all and not key.values.are_all
-                yield plain._replace(key=key.name, values=plain.values if is_closed else key.values)
+                yield plain._replace(key=key.name, values=values_under(key, behavior, dialect))
     for pair in combinations(names, 2):
         if pair != (ERROR, REQUIRE) and _may_meet(both := subject(*pair), dialect):
             yield both

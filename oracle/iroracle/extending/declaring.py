@@ -116,7 +116,7 @@ def behavior_numbers(extension: Extension, given: Sequence[object]) -> tuple[int
     return tuple(number for name, number in usable.items() if name in given or number in given)
 
 
-def replace_rule(extension: Extension, function: Function, old: AnyRule) -> None:
+def replace_rule(extension: Extension, function: Function, old: AnyRule, of: type | None) -> None:
     point = old.on[0].narrows if old.area == "flags" and not old.proposal else None
     new = replace(_rule(extension, function, old.id, old.function), on=old.on)
     new.summary, new.releases = function.summary or old.summary, old.releases
@@ -127,16 +127,25 @@ def replace_rule(extension: Extension, function: Function, old: AnyRule) -> None
     def lists(first: Entries, second: Operands) -> Merged:
         return function.merge(list, node(first), node(second))
 
-    def differing(first: Flag, second: Flag, _release: int) -> Merged | None:
-        is_same = first.value == second.value
-        return None if is_same else function.merge(None, first.value, second.value)
+    def differing(first: Flag, second: Flag, release: int) -> Merged | None:
+        if first.value == second.value:
+            return None
+        if not of or (is_of(first.value, of) and is_of(second.value, of)):
+            return function.merge(of, first.value, second.value)
+        why = old.function(first, second, release).message.removeprefix(
+            about(first.key, "").message
+        )
+        return Merged(refusal=why) if old.severity == "error" else Merged(first.value, warning=why)
 
     def lacked(value: Int, _absence: object) -> Int:
         return function.value(value)
 
-    def checked(flag: Flag, _context: object) -> Complaint | None:
+    def checked(flag: Flag, context: object) -> Any:
+        if of and not is_of(flag.value, of):
+            return old.function(flag, context)
         said = function.complaint(flag.value)
-        return Complaint(said) if said else None
+        # A deviation may look at the operand that is at fault.
+        return Complaint(said, (flag.value,)) if said else None
 
     merges: dict[AnyPoint | None, tuple[Callable[..., Any], str, Callable[..., Any]]] = {
         points.merging_integers: (integers, "result", lambda value, *_: value),

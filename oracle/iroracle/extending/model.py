@@ -52,6 +52,12 @@ class Extension:
     given_up: set[tuple[object, str]] = field(default_factory=set)
     """Each behaviour with a law that it breaks on purpose."""
 
+    @property
+    def digest(self) -> str:
+        import hashlib  # Every command imports this file.
+
+        return hashlib.sha256(self.text.encode(errors="surrogatepass")).hexdigest()
+
     def __repr__(self) -> str:
         return f"<Extension {self.file}>"
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Container, Hashable, Sequence
 from typing import NamedTuple
 
 from iroracle.dialect import Dialect
@@ -63,12 +63,13 @@ def as_ir(module: FlagModule) -> str:
 
 def essence(module: FlagModule) -> str:
     """The same, leaving out whether appended lists are `distinct`, which no document mentions."""
-    flags = module.flags and tuple(map(_with_plain_list, module.flags))
-    return as_ir(module._replace(flags=flags))
+    return as_ir(with_plain_lists(module, (APPEND, APPEND_UNIQUE)))
 
 
-def _with_plain_list(flag: Flag) -> Flag:
-    is_list = flag.behavior in (APPEND, APPEND_UNIQUE)
-    if is_list and isinstance(flag.value, Node) and not flag.value.kind:
-        return flag.with_value(node(flag.value.operands))
-    return flag
+def with_plain_lists(module: FlagModule, behaviors: Container[int | None]) -> FlagModule:
+    def plain(flag: Flag) -> Flag:
+        if flag.behavior in behaviors and isinstance(flag.value, Node) and not flag.value.kind:
+            return flag.with_value(node(flag.value.operands))
+        return flag
+
+    return module._replace(flags=module.flags and tuple(map(plain, module.flags)))

@@ -2,8 +2,12 @@
 
 from iroracle_conformance.areas import Area
 from iroracle_conformance.areas.flags.experiment import FLAGS
-from iroracle_conformance.areas.flags.generated import cases
+from iroracle_conformance.areas.flags.generated import cases, extended
 
 AREA = Area(
-    package=__name__, generate=cases, experiments={"link": FLAGS, "verify": FLAGS}, parts=("flags",)
+    package=__name__,
+    generate=cases,
+    generate_for=extended.cases,
+    experiments={"link": FLAGS, "verify": FLAGS},
+    parts=("flags",),
 )

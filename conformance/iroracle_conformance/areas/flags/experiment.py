@@ -6,16 +6,16 @@ from dataclasses import replace
 from functools import lru_cache
 from itertools import zip_longest
 
-from iroracle import Result, Source
+from iroracle import InputError, Result, Source
 from iroracle.api import read_modules
-from iroracle.catalogue import RULES
 from iroracle.dialect import Dialect
+from iroracle.extending.samples import valid_flags_like
 from iroracle.flags import debug_info
 from iroracle.flags.examples import OTHER, module
 from iroracle.flags.model import Flag, FlagModule
-from iroracle.flags.prediction import FlagFacts, as_ir, essence, predict
+from iroracle.flags.prediction import FlagFacts, as_ir, essence, predict, with_plain_lists
 from iroracle.prediction import Prediction
-from iroracle.rule import Command
+from iroracle.rule import AnyRule, Command, rules_in
 from iroracle.run import Report
 from iroracle_conformance.areas.flags import reading, scripting, unpredictable
 from iroracle_conformance.areas.flags.reading import comparable
@@ -35,11 +35,10 @@ _TARGET = re.compile(r"^\s*target (?:datalayout|triple)\b.*", re.MULTILINE)
 _MOST_FLAGS_TRIED = 20
 
 
-def can_be_hidden(rule_id: str) -> bool:
+def can_be_hidden(rule: AnyRule) -> bool:
     """Whether the rule's only effect is a warning from the linker."""
-    rule = RULES[rule_id]
-    is_link_rule = rule_id.startswith(("flags.link.", "flags.merge."))
-    return is_link_rule and (rule.severity == "warning" or rule_id == "flags.link.libdevice")
+    is_link_rule = rule.id.startswith(("flags.link.", "flags.merge."))
+    return is_link_rule and (rule.severity == "warning" or rule.id == "flags.link.libdevice")
 
 
 @lru_cache(maxsize=2048)
@@ -51,7 +50,7 @@ def _module(source: Source, dialect: Dialect) -> FlagModule:
 class Flags(Experiment[FlagFacts, FlagModule]):
     areas = reading.AREAS
     reports_every_fault = True
-    lit_sees = ("flags",)
+    lit_sees = printed_parts = ("flags",)
 
     def answer(self, case: Case, dialect: Dialect) -> Answer:
         result = Result(self.predict(case, dialect))
@@ -71,9 +70,18 @@ class Flags(Experiment[FlagFacts, FlagModule]):
             yield from (bare, bare.edited(lambda text: _TARGET.sub("", text)))
         yield replace(case, inputs=numbered([module(OTHER)] * len(case.inputs)))
 
+    def closest_controls(self, case: Case, expected: Expected) -> Iterator[Case]:
+        """An extension's error means something only from a tool that takes its valid flags."""
+        for rule, _, place, _ in expected.run.reports:
+            if rule.extension and isinstance(place, Flag):
+                for flag in valid_flags_like(place, expected.run.dialect):
+                    text = as_ir(FlagModule("", (flag,)))
+                    yield replace(case, inputs=numbered([text] * len(case.inputs)))
+        yield from self.controls(case, close=True)
+
     def due(self, expected: Expected, bench: Bench) -> list[Report]:
         hidden = bench.toolchain.hides_link_warnings
-        return [r for r in expected.run.reports if not (hidden and can_be_hidden(r.rule.id))]
+        return [r for r in expected.run.reports if not (hidden and can_be_hidden(r.rule))]
 
     def invocation(self, case: Case, expected: Expected) -> Invocation:
         return _invocation(case)
@@ -107,13 +115,16 @@ class Flags(Experiment[FlagFacts, FlagModule]):
         if not bench.toolchain.hides_link_warnings:
             return None
         rules = self.rules(case, expected) | self.rules(case, expected.documented)
-        is_hidden = any(map(can_be_hidden, rules))
+        is_hidden = any(can_be_hidden(rules_in(bench.dialect)[id]) for id in rules)
         return f"{bench.toolchain.name} hides link warnings" if is_hidden else None
 
     def differences(self, expected: Expected, facts: FlagModule) -> Iterator[Difference]:
         command, _, predicted = expected.facts
         assert predicted
         wanted, found = comparable(command, predicted), comparable(command, facts)
+        if lists := _added_lists(expected.run.dialect):
+            # An extension does not say whether a merged list is `distinct`.
+            wanted, found = (with_plain_lists(each, lists) for each in (wanted, found))
         if as_ir(wanted) != as_ir(found):
             # No document says whether an appended list is `distinct`, and FileCheck leaves it open.
             is_documented = essence(wanted) != essence(found)
@@ -125,6 +136,19 @@ class Flags(Experiment[FlagFacts, FlagModule]):
         self, built: Expected, actual: Observation[FlagModule]
     ) -> tuple[Expected, Observation[FlagModule]] | None:
         return unpredictable.without_those_flags(built, actual)
+
+    def printed_part(self, name: str, facts: FlagModule) -> tuple[str, ...]:
+        return tuple(inline(flag.node) for flag in facts.flags or ())
+
+    def checks_of_part(
+        self, name: str, stated: tuple[str, ...], built: Expected
+    ) -> list[str] | None:
+        text = module(*(each.strip().removeprefix("!{").removesuffix("}") for each in stated))
+        try:
+            read = _module(Source(name, text), built.run.dialect)
+        except InputError:
+            return None
+        return scripting.printing(read, built) if stated else ["-NOT: !llvm.module.flags = !{!"]
 
     def expected_text(self, expected: Expected) -> str:
         return self.observed_text(expected, expected.facts.module) if expected.facts.module else ""
@@ -150,6 +174,10 @@ def _is_misread_by_lld(expected: Expected) -> bool:
 
 def _invocation(case: Case) -> Invocation:
     return Invocation("llvm-link" if case.command == "link" else "opt", case.inputs)
+
+
+def _added_lists(dialect: Dialect) -> list[int | None]:
+    return [number for number, b in dialect.added_behaviors.items() if b.values.type is list]
 
 
 def _listed(text: str) -> list[str]:

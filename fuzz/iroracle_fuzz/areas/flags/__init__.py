@@ -1,6 +1,7 @@
 """Module flags."""
 
 from iroracle_fuzz.area import Area
+from iroracle_fuzz.areas.flags.extended import extended
 from iroracle_fuzz.areas.flags.generator import generate, relatives, splice
 from iroracle_fuzz.areas.flags.observer import FlagObserver
 from iroracle_fuzz.areas.flags.packing import pack
@@ -18,6 +19,7 @@ AREA = Area(
     relatives=relatives,
     splice=splice,
     pack=pack,
+    extended=extended,
     library_cases=6000,
     program_cases=824,
     shards_in_turn=8,

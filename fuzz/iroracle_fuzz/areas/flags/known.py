@@ -1,12 +1,13 @@
 """What comes of a broken law: the deviation behind it, and the evidence for it."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from itertools import combinations
 
 from iroracle import Source
 from iroracle.dialect import Dialect
-from iroracle.flags.prediction import as_ir
+from iroracle.flags.prediction import FlagFacts, as_ir
+from iroracle.prediction import Prediction
 from iroracle_conformance.areas.flags.experiment import FLAGS
 from iroracle_conformance.case import Case, generated
 from iroracle_conformance.judge import Trial, differences, judge
@@ -29,25 +30,39 @@ def _case(invocation: Invocation) -> Case:
     return generated("flags/fuzz", "link" if is_link else "verify", files_of(invocation))
 
 
+def is_predicted(
+    law: str,
+    files: Sequence[Source],
+    dialect: Dialect,
+    watch: Callable[[Prediction[FlagFacts]], None] = lambda _: None,
+) -> bool:
+    """Whether the oracle breaks the law too. `watch` sees each prediction."""
+
+    def act(invocation: Invocation) -> Output:
+        prediction = FLAGS.predict(_case(invocation), dialect)
+        watch(prediction)
+        ending = "crash" if prediction.ending == "erratic" else prediction.ending
+        module, reports = prediction.facts.module, prediction.run.reports
+        said = "".join(f"{each.rule.severity}: {each.complaint.message}\n" for each in reports)
+        return Output(ending, _HEADER + as_ir(module) + _SYMBOLS if module else "", said)
+
+    check = check_laws(files, dialect, has_assembler=law == "bitcode")
+    (breaches,) = together([check], lambda batch: list(map(act, batch)))
+    return any(breach.law == law for breach in breaches)
+
+
 def explain_breach(law: str, files: Sequence[Source], dialect: Dialect) -> str | None:
     """A deviation without which the oracle would keep the law. None if it keeps it as it is."""
     met: dict[str, None] = {}
     undefined: list[str] = []
 
-    def is_broken(fixed: Sequence[str]) -> bool:
-        def act(invocation: Invocation) -> Output:
-            prediction = FLAGS.predict(_case(invocation), replace(dialect, fixed=frozenset(fixed)))
-            met.update(dict.fromkeys(sorted(each.id for each in prediction.run.deviations)))
-            if prediction.run.undefined:
-                undefined.extend(each.id for each in prediction.deviations[:1])
-            ending = "crash" if prediction.ending == "erratic" else prediction.ending
-            module, reports = prediction.facts.module, prediction.run.reports
-            said = "".join(f"{each.rule.severity}: {each.complaint.message}\n" for each in reports)
-            return Output(ending, _HEADER + as_ir(module) + _SYMBOLS if module else "", said)
+    def watch(prediction: Prediction[FlagFacts]) -> None:
+        met.update(dict.fromkeys(sorted(each.id for each in prediction.run.deviations)))
+        if prediction.run.undefined:
+            undefined.extend(each.id for each in prediction.deviations[:1])
 
-        check = check_laws(files, dialect, has_assembler=law == "bitcode")
-        (breaches,) = together([check], lambda batch: list(map(act, batch)))
-        return any(breach.law == law for breach in breaches)
+    def is_broken(fixed: Sequence[str]) -> bool:
+        return is_predicted(law, files, replace(dialect, fixed=frozenset(fixed)), watch)
 
     if not is_broken(()):
         # Where the result depends on the build, any law may break.

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from iroracle.catalogue import DEVIATIONS, RULES
+from iroracle.catalogue import DEVIATIONS
 from iroracle.flags.link_rules import loses_globals
 from iroracle.flags.prediction import FlagFacts, as_ir, predict
 from iroracle.prediction import Prediction
@@ -48,7 +48,7 @@ class FlagObserver(Observer[Scenario]):
         }
         # A rule whose only effect cannot be seen has not been reached.
         is_blind = all(runner.toolchain.hides_link_warnings for runner in runners)
-        self._unseen = {rule for id, rule in RULES.items() if is_blind and can_be_hidden(id)}
+        self._unseen = set(filter(can_be_hidden, self.rules.values() if is_blind else ()))
 
     def task(self, scenario: Scenario, runner: Runner) -> Task | None:
         if runner not in self._plain:
@@ -162,7 +162,7 @@ class FlagObserver(Observer[Scenario]):
         """The test is that of the first toolchain."""
         first = self.runners[0]
         other = next(r for r in self.runners if both(first.name, r.name) == signature.toolchain)
-        changed = DEVIATIONS.get(signature.cause) or RULES.get(signature.cause)
+        changed = DEVIATIONS.get(signature.cause) or self.rules.get(signature.cause)
         summary = f"They differ in {signature.cause}. {changed.summary if changed else ''}".strip()
         sides = []
         for runner in (first, other):

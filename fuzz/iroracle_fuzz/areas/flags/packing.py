@@ -1,6 +1,6 @@
 """Puts many cases into one link, each under keys of its own."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 
 from iroracle_fuzz.area import Candidate, Pick
@@ -8,21 +8,30 @@ from iroracle_fuzz.areas.flags import vocabulary as words
 from iroracle_fuzz.areas.flags.generator import flags_for, plain_themes, renamed
 from iroracle_fuzz.areas.flags.observer import succeeds
 from iroracle_fuzz.areas.flags.scenario import Scenario, Sketch, Value
+from iroracle_fuzz.areas.flags.vocabulary import Theme
 from iroracle_fuzz.observing import Observer
 
 _MODULE_COUNTS = (2, 3, 2, 4, 3, 5)
 _PACK = 200
 
 
-def pack(pick: Pick, observer: Observer[Scenario], cases: int) -> Iterator[Candidate[Scenario]]:
+def pack(
+    pick: Pick,
+    observer: Observer[Scenario],
+    cases: int,
+    themes_of: Callable[[Pick], list[Theme]] = plain_themes,
+) -> Iterator[Candidate[Scenario]]:
     """The first error ends a link, so only cases that succeed can share one."""
     for start in range(0, cases, _PACK):
         count = pick(_MODULE_COUNTS)
         members: list[Candidate[Scenario]] = []
         while len(members) < min(cases - start, _PACK):
-            themes = plain_themes(pick)
+            themes = themes_of(pick)
             modules = tuple(Sketch(flags_for(pick, themes)) for _ in range(count))
             candidate = observer.predict(Scenario("link", modules))
+            # Only one conflict of a pack is seen, and a waived one must not hide another.
+            if candidate and any(each.is_reached_by(candidate) for each in observer.waivers):
+                continue
             # A module without flags would not be without them in the pack.
             if candidate and succeeds(candidate) and all(module.flags for module in modules):
                 members.append(candidate)

@@ -21,7 +21,7 @@ _AGAINST_FIVE = {
     "width": "i64 5",
     "type": '!"5"',
 }
-_WITHOUT_KEY = {"absent": module(OTHER), "empty-list": module(), "no-list": NO_FLAGS}
+WITHOUT_KEY = {"absent": module(OTHER), "empty-list": module(), "no-list": NO_FLAGS}
 _DEFINITIONS = """@v = weak global i32 0
 %pair = type { i32, i32 }
 !7 = distinct !{!"a"}
@@ -89,17 +89,17 @@ def _absences() -> Iterator[Case]:
         having, width = module(*suited(behavior, value)), value.split()[0]
         rule = "flags.merge.min-absent" if behavior == "min" else "flags.merge.union"
         yield _link(f"alone/{behavior}/{width}", [having], "flags.merge.union")
-        for name, lacking in _WITHOUT_KEY.items():
+        for name, lacking in WITHOUT_KEY.items():
             yield _link(f"absence/{behavior}+{name}/{width}", [having, lacking], rule)
             yield _link(f"absence/{name}+{behavior}/{width}", [lacking, having], rule)
-    for (first, one), (second, other) in product(_WITHOUT_KEY.items(), repeat=2):
+    for (first, one), (second, other) in product(WITHOUT_KEY.items(), repeat=2):
         yield _link(f"absence/{first}+{second}", [one, other], "flags.merge.union")
 
 
 def _threes() -> Iterator[Case]:
     def member(kind: str, number: int) -> tuple[str, str]:
-        if kind in _WITHOUT_KEY:
-            return kind, _WITHOUT_KEY[kind]
+        if kind in WITHOUT_KEY:
+            return kind, WITHOUT_KEY[kind]
         if kind == "require":
             return f"require{number}", module(require("k", f"i32 {number}"))
         return f"{kind}{number}", module(*suited(kind, f"i32 {number}"))
@@ -118,7 +118,7 @@ def _late_arrivals() -> Iterator[Case]:
         odd_ones = {
             "lower": module(*suited(behavior, "i32 3")),
             "higher": module(*suited(behavior, "i32 7")),
-            "absent": _WITHOUT_KEY["absent"],
+            "absent": WITHOUT_KEY["absent"],
         }
         for (name, odd), position in product(odd_ones.items(), sorted({0, count // 2, count - 1})):
             modules = [module(*suited(behavior, "i32 5"))] * count
