@@ -131,13 +131,15 @@ def test_a_compile_that_hangs_is_stopped():
         (["clang-22", "-E", "a.c"], "compiles no C"),
         (["a.c"], "a.c:1: not a compilation database"),
         (["list.json"], 'entry 1: it needs "directory"'),
+        (["moved.json"], "its directory gone does not exist"),
         (["."], "compile_commands.json: No such file"),
     ],
 )
 def test_bad_input_gets_its_cause(words, message):
     if found := re.match("gcc|clang-22", words[0]):
         program(found[0])
-    Path("a.c").write_text("oops x;")
+    Path("a.c").write_text("#warning long enough to crowd the error out\n" * 50 + "oops x;")
+    Path("moved.json").write_text('[{"directory": "gone", "file": "a.c", "command": "cc a.c"}]')
     Path("list.json").write_text("[{}]")
     assert message in run("audit", "--", *words, status=2).stderr
 

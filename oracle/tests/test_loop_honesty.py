@@ -5,7 +5,13 @@ from pathlib import Path
 import pytest
 
 import iroracle
+from iroracle.dialect import Dialect
+from iroracle.loops import keeping, keeping_rules
 from iroracle.loops.examples import Level, hint, loop, nest, vectorized_by
+from iroracle.loops.nests import LoopModule
+from iroracle.loops.shapes import Shape, shaped
+from iroracle.rule import Deviation
+from iroracle_grammar.module import Module
 
 DATA = Path(__file__).parent / "data" / "loops"
 FULL = hint("unroll.full")
@@ -173,3 +179,24 @@ def test_a_huge_full_unroll_is_warned_of(command):
 def test_a_sum_that_a_hint_may_reorder_is_warned_of(step, hints, warns):
     text = unstated(loop("", *hints, trips=8, body="sum")).replace("fadd float %old, %term", step)
     assert ("loops.vectorize.sum" in rules(iroracle.verify(text))) == warns
+
+
+HAZARDS = [each for each in vars(keeping_rules).values() if isinstance(each, Deviation)]
+HIT_ANY_LOOP = ("edge-splitting-strands-id", "structurizecfg-drops-id")
+
+
+@pytest.mark.parametrize("hazard", HAZARDS, ids=lambda each: each.id)
+def test_a_hazard_excuses_its_own_shape_and_no_plain_loop(hazard):
+    dialect = Dialect(release=hazard.releases[0])
+
+    def excuses(text):
+        loops = LoopModule.read(Module(text, name="a.ll", release=dialect.release))
+        facts = keeping.predict(loops, dialect).facts
+        assert keeping.found_in(loops, dialect) == list(facts.after.items())
+        of_groups = keeping_rules.keeps_groups in hazard.rules
+        return any(hazard in facts.hazards(dialect, n, of_groups=of_groups) for n in facts.after)
+
+    (text,) = hazard.reproducer.inputs
+    assert excuses(text)
+    through = text.splitlines()[0].partition("=")[2]
+    assert excuses(shaped(through, Shape("counted"))) == (hazard.id in HIT_ANY_LOOP)

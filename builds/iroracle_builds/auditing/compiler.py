@@ -21,6 +21,7 @@ from iroracle_toolchains.toolchain import Limits, Output, failure
 
 _VERSION = re.compile(r"^.*\bclang version (\d+).*", re.MULTILINE)
 _DRIVER_ERROR = re.compile(r"^\S+: (?:fatal )?error: ", re.MULTILINE)
+_ERROR = re.compile(r"^.*: (?:fatal )?error: ", re.MULTILINE)
 _LTO = re.compile(r"[-/](?:flto(?:=.*)?|foffload-lto(?:=.*)?|ffat-lto-objects)")
 _NEEDS_LTO = re.compile(r"-f(?:whole-program-vtables|virtual-function-elimination|sanitize=cfi.*)")
 _SPLITS_THE_COMPILE = re.compile(r"--?save-temps(?:=.*)?|-fembed-bitcode.*|-no-integrated-cpp")
@@ -89,6 +90,8 @@ class Compiler:
 
     def jobs(self, command: Compile) -> list[Job]:
         """None is needed for assembly. Raises CompileError or InputError."""
+        if not command.folder.is_dir():
+            raise CompileError(f"its directory {command.folder} does not exist")
         given = list(with_response_files(command.words, command.folder))
         words = tuple(_for_the_driver(given))
         source = next((each for each in words if command.is_file(each)), None)
@@ -191,7 +194,10 @@ class Stages:
                 " for a pragma that fully unrolls a very long loop"
             )
         if output.ending != "ok":
-            raise CompileError(f"the compile {failure(output)}")
+            # Only so much is quoted, and warnings must not take the place of the error.
+            error = _ERROR.search(output.stderr)
+            said = output.stderr[error.start() if error else 0 :]
+            raise CompileError(f"the compile {failure(output._replace(stderr=said))}")
         return from_bytes(path.read_bytes())
 
 
