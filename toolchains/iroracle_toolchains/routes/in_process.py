@@ -53,9 +53,10 @@ class Library(Route):
 
     @staticmethod
     def kind_of(invocation: Invocation) -> tuple[str, ...]:
-        """Invocations of one kind can share a process. LLVM's settings last as long as it does."""
+        """Invocations of one kind can share a process. The last option is the pipeline; those
+        before it are settings, which last as long as the process does."""
         program, _, options = invocation
-        return (program, *options) if options or program not in _PLAIN else ()
+        return (program, *options[:-1]) if options or program not in _PLAIN else ()
 
     def run_all(self, batch: list[Invocation]) -> list[Output]:
         """They must be of one kind."""
