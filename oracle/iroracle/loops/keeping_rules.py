@@ -46,11 +46,13 @@ def _loses_hints(
 
 
 def _loses_groups(
-    id: str, name: str, body: str
+    id: str, name: str, body: str, releases: range = RELEASES
 ) -> Callable[[Callable[[PlacedLoop], bool | None]], AnyDeviation]:
     reproducer = passing(name, Shape("counted", body))
     on = points.losing_groups(name)
-    return hazard(id, of=keeps_groups, on=on, reproducer=reproducer, front_end=_FROM_SIMD)
+    return hazard(
+        id, of=keeps_groups, on=on, releases=releases, reproducer=reproducer, front_end=_FROM_SIMD
+    )
 
 
 @_loses_hints(
@@ -225,7 +227,7 @@ def stores_are_sunk(loop: PlacedLoop) -> bool:
     return len({each.block for each in _stores(loop)}) > 1
 
 
-@_loses_groups("simplifycfg-merges-grouped-stores", "simplifycfg", "optional-stores")
+@_loses_groups("simplifycfg-merges-grouped-stores", "simplifycfg", "optional-stores", until(22))
 def stores_are_merged(loop: PlacedLoop) -> bool:
     """The store that replaces two conditional stores is in no access group."""
     return len({each.block for each in _stores(loop)}) > 1
