@@ -101,6 +101,9 @@ class Run:
         """Its dialect, for a toolchain that has fixed these."""
         return replace(self.dialect, fixed=self.dialect.fixed | {each.id for each in deviations})
 
+    def has_rules(self, point: Point[Any, Any]) -> bool:
+        return bool(self._steps[point])
+
     def ask(self, point: Point[P, T], /, *args: P.args, **_: P.kwargs) -> T | None:
         """The first answer. Later rules are not asked."""
         steps = self._steps[point]

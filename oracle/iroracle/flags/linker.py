@@ -108,7 +108,7 @@ class _Linker:
                 destination.add(flag)
             if self._linked:
                 self._replace(self._absences.after_flagless())
-        if any(map(_NAMES_GLOBAL, module.flags)):
+        if run.has_rules(points.freeing_input) and any(map(_NAMES_GLOBAL, module.flags)):
             destination.edit_globals(
                 changes_before, lambda nodes: run.ask(points.freeing_input, nodes, run.release)
             )
