@@ -62,7 +62,7 @@ def examine(
             f" it may not be upstream's LLVM {release}; --llvm says which release to hold it to"
         )
     for route in toolchain.routes[1:]:
-        if isinstance(route, Driven) and _major(route.banner.version) != _major(toolchain.version):
+        if isinstance(route, Driven) and route.banner.major != toolchain.routes[0].banner.major:
             notes.append(
                 f"its {route.name} is version {route.banner.version}, but is held to the same"
                 f" release as its {toolchain.routes[0].name}"
@@ -83,10 +83,6 @@ def examine(
         Dialect(release=min(release, NEWEST_KNOWN), proposals=found, extensions=extensions),
         tuple(notes),
     )
-
-
-def _major(version: str) -> str:
-    return version.partition(".")[0]
 
 
 def check_health(toolchain: Toolchain) -> None:

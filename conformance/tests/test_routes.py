@@ -69,6 +69,25 @@ def test_a_real_toolchain_passes_on_each_route_and_no_broken_one_does(route):
             assert not broken.spoilt or verdict in BAD, (name, fault_name)
 
 
+@pytest.mark.parametrize(
+    ("release", "route", "verdicts"),
+    [
+        (15, "lld", ["PASS", "PASS", "PASS", "UNSUPPORTED", "UNSUPPORTED"]),
+        (19, "lld", ["PASS"] * 5),
+        (22, "lld", ["PASS", "PASS", "PASS", "PASS", "UNSUPPORTED"]),
+        (15, "clang", ["UNSUPPORTED"] * 5),
+        (19, "clang", ["PASS"] * 5),
+    ],
+)
+def test_a_route_of_an_older_release_raises_no_false_alarm(release, route, verdicts):
+    llvm.program(f"{'ld.lld' if route == 'lld' else route}-{release}")
+    subject = examine(find_toolchain(llvm.toolchain(release).name, route=route))
+    names = ("langref/max", "langref/error-disagrees", "absence/no-list+no-list")
+    cases = [CASES[f"flags/{name}"] for name in (*names, "verify/when-linked/key")]
+    cases.append(generated("flags/given", "link", [module("1, null, i32 1")]))
+    assert [run_case(case, subject)["verdict"] for case in cases] == verdicts
+
+
 def test_an_lld_that_reverses_its_inputs_or_drops_one_is_caught(tmp_path):
     for number, edit in enumerate(("s/m0.bc m1.bc/m1.bc m0.bc/", "s/ m1.bc//")):
         name = sdk(tmp_path / str(number), body=f'exec "$REAL" $(echo "$@" | sed "{edit}")')

@@ -17,6 +17,7 @@ from iroracle_conformance.lit.writing import single_file_test
 from iroracle_conformance.recording import observed_behavior, predicted_behavior, with_culprit
 from iroracle_conformance.stated import assumed_dialect
 from iroracle_fuzz.area import HAZARD, Evidence, Signature
+from iroracle_toolchains.routes.driven import bitcode_name
 
 
 def gather(
@@ -30,6 +31,9 @@ def gather(
     summary = summary or _summary(signature, judgement.reason)
     documented = _documented_case(trial, built.documented, summary)
     files, commands = trial.experiment.replay(built, trial.actual, trial.bench)
+    # A route that takes bitcode is given ours, which people cannot read.
+    names = {name for name, _ in files}
+    files += (each for each in trial.case.inputs if bitcode_name(each.name) in names)
     behaviors = {
         "Expected": predicted_behavior(trial, expected),
         trial.bench.toolchain.name: observed_behavior(trial),

@@ -43,6 +43,7 @@ def save(folder: Path, area: str, signature: Signature, evidence: Evidence) -> F
     home = _home(folder, area, signature, evidence)
     tests = {"lit.test": evidence.lit_test, "case.toml": as_toml(evidence.case)}
     _write(home, _replay(evidence) | tests)
+    readable = (each for each in evidence.files if not each.name.endswith(".bc"))
     return {
         "type": "finding",
         "id": home.name,
@@ -52,7 +53,7 @@ def save(folder: Path, area: str, signature: Signature, evidence: Evidence) -> F
         "cause": cause,
         "known": known,
         "summary": evidence.summary,
-        "inputs": [{"name": name, "text": text} for name, text in evidence.files],
+        "inputs": [{"name": name, "text": text} for name, text in readable],
         "files": [str(home / name) for name, _ in evidence.files],
         "command": f"(cd {shlex.quote(str(home))} && {'; '.join(evidence.commands)})",
         "portable_command": portable(evidence.files, evidence.commands),

@@ -20,6 +20,11 @@ class Banner(NamedTuple):
     vendor: str | None = None
     """Its own name for itself, if that is not upstream's or a plain rebuild's."""
 
+    @property
+    def major(self) -> int:
+        """0 if the program does not say."""
+        return int(re.split(r"\D", self.version)[0] or 0)
+
     @classmethod
     def read(cls, program: str, words: Sequence[str], output: Output) -> "Banner":
         """`program` is the word before the version. Raises ToolchainError if it did not run."""

@@ -6,10 +6,12 @@ from iroracle_toolchains.routes.driven import Driven, as_bitcode, triple_of
 from iroracle_toolchains.toolchain import O2, Files, Invocation, Output
 
 _OPTIONS = ("-emit-llvm", "-Wno-override-module", "-fno-caret-diagnostics", "-o", "-", "-x", "ir")
-# What the driver adds at -O2, but for SLP: with a real target, that widens a loop's copies again.
-_OPTIMIZING = ("-O2", "-vectorize-loops", "-funroll-loops")
+# The driver would also vectorize what no hint asks for, which with a real target widens the copies
+# of an unrolled loop again.
+_OPTIMIZING = ("-O2", "-funroll-loops")
 _REMARKS = "-pass-remarks="
 _DESTINATION = "llvm-link"
+_LINKS_IR_SINCE = 17
 
 
 class Clang(Driven):
@@ -26,6 +28,8 @@ class Clang(Driven):
         program, files, options = invocation
         if program != "opt" and not (program == "llvm-link" and self.links):
             return f"clang cannot stand in for {program}"
+        if program == "llvm-link" and 0 < self.banner.major < _LINKS_IR_SINCE:
+            return f"before {_LINKS_IR_SINCE}, clang ignores -mlink-bitcode-file if its input is IR"
         if options and options[-1] not in O2:
             return "clang runs no single pass, but only -O2"
         triples = {triple_of(text) for _, text in files}

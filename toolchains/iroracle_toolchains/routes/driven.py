@@ -136,4 +136,8 @@ def bitcode_of(module: FlagModule, layout: str) -> str | None:
 def as_bitcode(file: tuple[str, str], layout: str) -> tuple[str, str]:
     module = flags_of(*file)
     assert module
-    return f"{file[0].removesuffix('.ll')}.bc", bitcode_of(module, layout) or ""
+    return bitcode_name(file[0]), bitcode_of(module, layout) or ""
+
+
+def bitcode_name(name: str) -> str:
+    return f"{name.removesuffix('.ll')}.bc"

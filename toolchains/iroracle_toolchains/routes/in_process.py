@@ -73,7 +73,7 @@ class Library(Route):
                 idle.pop().close()
 
     def _cannot_run(self, pipeline: str) -> str | None:
-        is_able = int(self.banner.version.partition(".")[0] or passes.OLDEST) >= passes.OLDEST
+        is_able = (self.banner.major or passes.OLDEST) >= passes.OLDEST
         return None if is_able and passes.HOST else "this library's C API runs no passes here"
 
     def _backend(self, program: str, *, has_passes: bool = False) -> str:

@@ -10,14 +10,13 @@ from iroracle import InputError, Result, Source
 from iroracle.api import read_modules
 from iroracle.dialect import Dialect
 from iroracle.extending.samples import valid_flags_like
-from iroracle.flags import debug_info
 from iroracle.flags.examples import OTHER, module
 from iroracle.flags.model import Flag, FlagModule
 from iroracle.flags.prediction import FlagFacts, as_ir, essence, predict, with_plain_lists
 from iroracle.prediction import Prediction
 from iroracle.rule import AnyRule, Command, rules_in
 from iroracle.run import Report
-from iroracle_conformance.areas.flags import reading, scripting, unpredictable
+from iroracle_conformance.areas.flags import reading, routes, scripting, unpredictable
 from iroracle_conformance.areas.flags.reading import comparable
 from iroracle_conformance.case import Case, numbered
 from iroracle_conformance.experiment import Answer, Difference, Experiment
@@ -26,7 +25,6 @@ from iroracle_conformance.observation import Observation
 from iroracle_grammar.printer import inline
 from iroracle_toolchains.bench import Bench, Steps
 from iroracle_toolchains.routes.driven import Driven
-from iroracle_toolchains.routes.lld import Lld
 from iroracle_toolchains.toolchain import Invocation
 
 Expected = Prediction[FlagFacts]
@@ -97,13 +95,7 @@ class Flags(Experiment[FlagFacts, FlagModule]):
 
     def obstacle(self, case: Case, expected: Expected, bench: Bench) -> str | None:
         route = bench.toolchain.route_for(_invocation(case))
-        if isinstance(route, Driven) and debug_info.KEY in str(expected.run.fault):
-            return (
-                f"{route.name} may abort on any invalid module, so an abort on load tells nothing"
-            )
-        if isinstance(route, Lld) and _is_misread_by_lld(expected):
-            return "lld 24 looks up target-abi before it verifies, and crashes on such a flag"
-        return super().obstacle(case, expected, bench)
+        return routes.obstacle(route, expected) or super().obstacle(case, expected, bench)
 
     def observe(
         self, case: Case, expected: Expected, bench: Bench
@@ -161,15 +153,6 @@ class Flags(Experiment[FlagFacts, FlagModule]):
 
 
 FLAGS = Flags()
-
-
-def _is_misread_by_lld(expected: Expected) -> bool:
-    """From LLVM 24 it takes each key, and the value of `target-abi`, for a string."""
-    at_fault = (each.place for each in expected.run.reports if isinstance(each.place, Flag))
-    return expected.run.release >= 24 and any(
-        flag.key is None or (flag.key == "target-abi" and not isinstance(flag.value, str))
-        for flag in at_fault
-    )
 
 
 def _invocation(case: Case) -> Invocation:

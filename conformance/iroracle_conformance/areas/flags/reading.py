@@ -6,6 +6,7 @@ from iroracle.flags.model import FlagModule, Target
 from iroracle.rule import Command
 from iroracle_builds.reading.bitcode.modules import BITCODE, contents, split
 from iroracle_builds.reading.errors import Damaged
+from iroracle_conformance.areas.flags.routes import without_its_own
 from iroracle_conformance.observation import Observation, observed
 from iroracle_grammar.module import Module
 from iroracle_grammar.strings import to_bytes
@@ -19,9 +20,10 @@ AREAS = ("flags", "target-id")
 
 def observe(invocation: Invocation, output: Output, bench: Bench) -> Observation[FlagModule]:
     actual = read(invocation, output, bench.dialect)
-    if not actual.facts or bench.toolchain.route_for(invocation).keeps_layout:
+    if not actual.facts:
         return actual
-    return actual._replace(facts=actual.facts._replace(data_layout=Target()))
+    route, release = bench.toolchain.route_for(invocation), bench.dialect.release
+    return actual._replace(facts=without_its_own(route, invocation, actual.facts, release))
 
 
 def read(invocation: Invocation, output: Output, dialect: Dialect) -> Observation[FlagModule]:

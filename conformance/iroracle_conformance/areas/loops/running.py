@@ -20,7 +20,6 @@ _PASSES = {
 _LEGACY_UNTIL = 11
 _DEFAULT_ALIAS_ANALYSIS_SINCE = 13
 _CACHE_LINE_SINCE = 15
-_SLP_WITHOUT_TARGET_SINCE = 23
 _SETTINGS = (
     "-pass-remarks=loop-(unroll|vectorize|distribute|interchange|versioning)",
     "-allow-unroll-and-jam",
@@ -36,9 +35,8 @@ def opt_options(passes: tuple[str, ...], release: int, *, warns: bool = True) ->
     if ONLY_WHEN_FORCED in passes:
         settings.append("-loop-interchange-only-when-forced")
     if passes == (O2,):
-        # Otherwise it makes one vector operation of the copies that interleaving left.
-        settings += ["-vectorize-slp=false"] * (release >= _SLP_WITHOUT_TARGET_SINCE)
-        return (*settings, "-O2")
+        # SLP would make one vector operation of the copies of a loop's body.
+        return (*settings, "-vectorize-slp=false", "-O2")
     steps = ["loop-simplify", "lcssa"]
     for position, name in enumerate(passes):
         # As in the default pipeline, blocks that an earlier pass left are merged first.

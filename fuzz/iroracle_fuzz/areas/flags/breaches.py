@@ -11,6 +11,7 @@ from iroracle_conformance.messages import read_messages
 from iroracle_conformance.observation import Observation
 from iroracle_fuzz.areas.flags.laws import LAWS, Linked, content
 from iroracle_toolchains.bench import Steps
+from iroracle_toolchains.routes.driven import bitcode_name
 from iroracle_toolchains.toolchain import Invocation
 
 SUMMARIES = {name: law.breach for name, law in LAWS.items()} | {
@@ -65,7 +66,3 @@ def check_laws(
         if content(whole) != content(from_bitcode):
             breaches.append(Breach("bitcode", [whole.made, *assembled, from_bitcode.made]))
     return breaches
-
-
-def bitcode_name(name: str) -> str:
-    return f"{name.removesuffix('.ll')}.bc"

@@ -14,10 +14,11 @@ from iroracle_conformance.judge import Trial, differences, judge
 from iroracle_conformance.lit.script import files_of
 from iroracle_conformance.recording import observed_behavior
 from iroracle_fuzz.area import Evidence, Signature
-from iroracle_fuzz.areas.flags.breaches import SUMMARIES, Breach, bitcode_name, check_laws
+from iroracle_fuzz.areas.flags.breaches import SUMMARIES, Breach, check_laws
 from iroracle_fuzz.areas.flags.scenario import LOCALS
 from iroracle_fuzz.evidence import gather
 from iroracle_toolchains.bench import Bench, together
+from iroracle_toolchains.routes.driven import bitcode_name
 from iroracle_toolchains.toolchain import Invocation, Output
 
 _HEADER = 'source_filename = "oracle"\n'
