@@ -102,6 +102,7 @@ def test_fuzzing_catches_a_wrong_fork(tmp_path, fault):
 
 
 @pytest.mark.no_cover
+@pytest.mark.skipif(not is_thorough, reason="set IRORACLE_THOROUGH")
 def test_a_campaign_resumes_only_with_its_extension(tmp_path):
     llvm.toolchain(22)
     (tmp_path / "fixed.py").write_text("from iroracle.extend import *\ndrop('flags.merge.objc-gc')")
@@ -121,6 +122,18 @@ def test_a_fault_of_the_extension_is_not_the_toolchains(tmp_path):
     assert "error: bad.py:7: bitwise_or(1, 2) raised ZeroDivisionError" in done.stderr
 
 
+def test_lit_import_takes_an_extension(tmp_path):
+    (tmp_path / "vendor.py").write_text(VENDOR)
+    (tmp_path / "or.ll").write_text(
+        "; RUN: llvm-link %s %s -S | FileCheck %s\n"
+        '; CHECK: !{i32 9, !"k", i32 1}\n'
+        '!llvm.module.flags = !{!0}\n!0 = !{i32 9, !"k", i32 1}\n'
+    )
+    words = ("lit", "import", "or.ll", "--with", "vendor.py", "--filecheck", "filecheck")
+    assert as_json(*words, cwd=tmp_path)["counts"]["PASS"] == 1
+
+
+@pytest.mark.no_cover
 def test_the_toy_target_id(tmp_path):
     path = DOCS / "examples/target_id.py"
     assert len(path.read_text().splitlines()) < 60
@@ -138,6 +151,7 @@ def test_the_toy_target_id(tmp_path):
     assert listed["extension"] == str(path)
 
 
+@pytest.mark.no_cover
 def test_a_law_that_is_given_up_fails_nothing():
     first = VENDOR.replace("first | second", "first")
     for text, status in (

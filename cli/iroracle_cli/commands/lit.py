@@ -64,7 +64,7 @@ def export_command(
 @click.argument("folder", type=click.Path(exists=True, path_type=Path))
 @click.option("-o", "--out", type=_FOLDER, help="Write the cases to this new or empty folder.")
 @options.release
-@options.proposals("The tests are of this proposal.")
+@options.additions("The tests are of this proposal.")
 @click.option(
     "--filecheck",
     metavar="PROGRAM",
@@ -76,6 +76,7 @@ def import_command(
     out: Path | None,
     llvm: int,
     proposals: tuple[str, ...],
+    extensions: tuple[Extension, ...],
     filecheck: str | None,
     as_json: bool,
 ) -> None:
@@ -91,7 +92,7 @@ def import_command(
     if out:
         _refuse_used(out)
     check = find_file_check(filecheck) if filecheck else default_file_check()
-    dialect = Dialect(release=llvm, proposals=frozenset(proposals))
+    dialect = Dialect(release=llvm, proposals=frozenset(proposals), extensions=extensions)
     entries = import_folder(folder, dialect, check)
     files = write_cases(entries, out) if out else [None] * len(entries)
     counts = {

@@ -14,6 +14,7 @@ from iroracle.catalogue import RULES
 from iroracle.dialect import PROPOSALS, Dialect
 from iroracle.flags.model import FLAG_LIST
 from iroracle.flags.prediction import predict
+from iroracle.rule import rules_in
 from iroracle_conformance.case import Case, Expectation, LitChecks
 from iroracle_conformance.documented import as_toml
 from iroracle_conformance.files import write_whole
@@ -156,6 +157,8 @@ def _judged(case: Case, test: str, line: int, dialect: Dialect, check: FileCheck
         rules = _rules(case, result, dialect)
         wrong = mismatch(case, result, check) if rules else None
     except InputError as error:
+        if any(error.file == each.file for each in dialect.extensions):
+            raise
         return Imported(
             test, line, "UNSUPPORTED", f"an input is not IR that we read: {error.cause}"
         )
@@ -186,7 +189,7 @@ def _rules(case: Case, result: Result, dialect: Dialect) -> tuple[str, ...]:
         met.update("flags.link.triple" for each in modules if each.triple.text)
         met.update("flags.link.data-layout" for each in modules if each.data_layout.text)
     # The first gives the case its area.
-    return tuple(sorted(met, key=lambda id: (not RULES[id].proposal, id)))
+    return tuple(sorted(met, key=lambda id: (not rules_in(dialect)[id].proposal, id)))
 
 
 def _beyond_us(case: Case, rules: tuple[str, ...], wrong: Mismatch | None, dialect: Dialect) -> str:
