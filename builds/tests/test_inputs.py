@@ -252,6 +252,7 @@ def test_names_reach_neither_the_disk_nor_the_terminal():
     assert set(Path().rglob("*")) == before
 
 
+@pytest.mark.slow
 def test_a_thousand_damaged_files_cost_only_themselves():
     llvm.program("clang-offload-bundler-22")
     names = [

@@ -160,6 +160,7 @@ def test_a_changed_tool_is_noticed(program, body, id, verdict, tmp_path):
     assert run_case(CASES[f"target-id/{id}"], subject)["verdict"] == verdict
 
 
+@pytest.mark.slow
 def test_fuzzing_finds_a_faulty_tool_and_saves_a_test_that_real_tools_pass(tmp_path):
     faulty = toolchain(tmp_path / "faulty", clang=editing(":[^ ]*", ""))
     words = [

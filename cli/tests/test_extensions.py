@@ -101,8 +101,7 @@ def test_fuzzing_catches_a_wrong_fork(tmp_path, fault):
     assert sum(text.count("!{i32") for _, text in evidence.files) <= 3
 
 
-@pytest.mark.no_cover
-@pytest.mark.skipif(not is_thorough, reason="set IRORACLE_THOROUGH")
+@pytest.mark.slow
 def test_a_campaign_resumes_only_with_its_extension(tmp_path):
     llvm.toolchain(22)
     (tmp_path / "fixed.py").write_text("from iroracle.extend import *\ndrop('flags.merge.objc-gc')")
@@ -133,7 +132,7 @@ def test_lit_import_takes_an_extension(tmp_path):
     assert as_json(*words, cwd=tmp_path)["counts"]["PASS"] == 1
 
 
-@pytest.mark.no_cover
+@pytest.mark.slow
 def test_the_toy_target_id(tmp_path):
     path = DOCS / "examples/target_id.py"
     assert len(path.read_text().splitlines()) < 60
@@ -151,7 +150,7 @@ def test_the_toy_target_id(tmp_path):
     assert listed["extension"] == str(path)
 
 
-@pytest.mark.no_cover
+@pytest.mark.slow
 def test_a_law_that_is_given_up_fails_nothing():
     first = VENDOR.replace("first | second", "first")
     for text, status in (
@@ -162,6 +161,7 @@ def test_a_law_that_is_given_up_fails_nothing():
         assert (order.status, {each.status for each in others}) == (status, {"holds"})
 
 
+@pytest.mark.slow
 def test_hypothesis_finds_what_small_values_miss():
     text = VENDOR.replace("first | second", "first if len(str(first)) == 6 else first | second")
     order = check_dialect(Dialect(extensions=(load(text),)), ["Or"])[0]

@@ -55,8 +55,8 @@ def ids(answer):
     return [finding["id"] for finding in answer["findings"]]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["14", "22", "llvmlite"])
-@pytest.mark.no_cover
 def test_as_built_a_real_toolchain_leaves_nothing_to_find(name):
     if name != "llvmlite":
         llvm.toolchain(name)
@@ -108,9 +108,10 @@ def test_the_number_of_jobs_changes_nothing(short):
     assert (ids(alone), alone["coverage"]) == (ids(short), short["coverage"])
 
 
+@pytest.mark.slow
 def test_two_releases_differ():
     llvm.toolchain(14)
-    answer = as_json(*FLAGS, "--toolchain", 14, "--toolchain", 22, "--cases", 1500, status=1)
+    answer = as_json(*FLAGS, "--toolchain", 14, "--toolchain", 22, "--cases", 3000, status=1)
     assert {finding["kind"] for finding in answer["findings"]} == {"difference"}
     assert {finding["cause"] for finding in answer["findings"]} >= {
         "flags.verify.behavior-range",
@@ -119,8 +120,8 @@ def test_two_releases_differ():
     }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", ["lost warning", "lax about duplicate keys"])
-@pytest.mark.no_cover
 def test_a_faulty_toolchain_is_caught(name, tmp_path):
     faulty = llvm.wrapped(tmp_path, **FAULTS[name].bodies)
     answer = as_json(*FLAGS, "--toolchain", faulty, "--cases", 1600, status=1)
@@ -190,6 +191,7 @@ def test_an_interrupted_campaign_leaves_no_process_and_resumes(short, ending, re
     assert (ids(resumed), resumed["cases"]) == (ids(short), 1200)
 
 
+@pytest.mark.slow
 def test_a_dead_worker_costs_nothing(short):
     with subprocess.Popen([*IRORACLE, *SHORT, "--json"], stdout=subprocess.PIPE) as ours:
         assert eventually(saved, 120)
@@ -198,7 +200,7 @@ def test_a_dead_worker_costs_nothing(short):
         assert ids(json.load(ours.stdout)) == ids(short)
 
 
-@pytest.mark.no_cover
+@pytest.mark.slow
 def test_a_disk_that_fills_up_loses_nothing(short):
     """A limit on the size of files stands in for it: the results outgrow it after some findings."""
     with subprocess.Popen([*IRORACLE, *SHORT], stderr=subprocess.PIPE, text=True) as ours:
@@ -211,6 +213,7 @@ def test_a_disk_that_fills_up_loses_nothing(short):
     assert ids(as_json("fuzz", "--resume", status=1)) == ids(short)
 
 
+@pytest.mark.slow
 def test_a_campaign_survives_no_workers_a_lost_worker_and_a_lost_scheduler(short):
     local = ("--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0")
     with ExitStack() as stack:

@@ -133,6 +133,7 @@ def test_every_area_is_among_them():
     assert {area for area, _ in OPERATIONS} == set(areas())
 
 
+@pytest.mark.slow
 def test_a_toolchain_that_always_fails_earns_nothing_in_the_whole_suite():
     """Its error even has the words of a real diagnostic."""
     said = Output("error", "", "error: linking module flags 'k': IDs have conflicting values\n")

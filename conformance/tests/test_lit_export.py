@@ -37,6 +37,7 @@ def test_deviations_are_xfail_and_all_else_passes(tmp_path):
     assert "not empty" in iroracle("lit", "export", "-o", tmp_path / "a suite").stderr
 
 
+@pytest.mark.slow
 def test_a_chain_of_passes_may_combine_its_choices(tmp_path):
     export(chosen(all_cases(), areas=(), globs=["loops/chain/*"]), Dialect(), tmp_path / "suite")
     found = verdicts(tmp_path / "suite")

@@ -200,7 +200,7 @@ def test_a_campaign_through_lld_finds_a_fault_and_resumes(tmp_path):
     assert as_json(*words, "--resume", "--cases", 3, status=1)["cases"] == 3
 
 
-@pytest.mark.no_cover
+@pytest.mark.slow
 def test_toolchains_says_what_is_at_a_path(tmp_path):
     (found,) = as_json("toolchains", sdk(tmp_path, clang=None))["toolchains"]
     assert (found["routes"], found["operations"]["run -O2"]) == (["lld"], "not offered")

@@ -23,6 +23,7 @@ def campaign(toolchain, out, *more, status=0):
     return as_json("fuzz", *options, "--out", out, *more, status=status)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("release", [19, "llvmlite"])
 def test_a_real_opt_leaves_nothing_unexplained(release, tmp_path):
     answer = campaign(llvm.toolchain(release).name, tmp_path, "--cases", 100)

@@ -88,7 +88,7 @@ def new(*_):
     "Always."
     return Complaint("new")
 
-@deviation("AREA-lacks-it", of=new, releases=until(19), reproducer=verifying(""))
+@deviation("AREA-lacks-it", of=new, kind="by-design", releases=until(19), reproducer=verifying(""))
 def lacks_it(*_):
     "Never."
 """

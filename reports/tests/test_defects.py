@@ -74,6 +74,8 @@ def command_of(draft):
 def run(draft, release, folder):
     programs = Path(llvm.toolchain(release).location).resolve().parent
     environment = {"PATH": f"{programs}:{os.defpath}", "TMPDIR": str(folder)}
+    # Naming the frames of a crash takes seconds.
+    environment["LLVM_DISABLE_SYMBOLIZATION"] = "1"
     command = command_of(draft)
     assert not re.search(r"(^|\s)/(?!dev/null)\w", command)
     return subprocess.run(
@@ -81,7 +83,7 @@ def run(draft, release, folder):
     )
 
 
-@pytest.mark.no_cover
+@pytest.mark.slow
 @pytest.mark.parametrize("id", [id for id, each in DEVIATIONS.items() if is_released(each)])
 def test_the_command_of_each_draft_shows_what_the_draft_says(id, tmp_path):
     deviation = DEVIATIONS[id]

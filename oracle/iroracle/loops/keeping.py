@@ -14,7 +14,6 @@ from iroracle.loops.examples import FIRST_MARKER
 from iroracle.loops.model import Attributes
 from iroracle.loops.nests import LoopModule
 from iroracle.loops.setting import SIMPLIFYING_PASSES
-from iroracle.loops.vocabulary import BOOKKEEPING
 from iroracle.prediction import Prediction
 from iroracle.rule import AnyDeviation
 from iroracle.run import Run
@@ -69,7 +68,7 @@ def predict(loops: LoopModule, dialect: Dialect) -> Prediction[KeepingFacts]:
     for number, loop in before.items():
         held = reading.ask(points.owning_id, loop) or Attributes()
         is_parallel = run.ask(points.keeping_groups, _is_parallel(loop, held))
-        after[number] = Kept(_hints(run.ask(points.keeping_hints, held)), bool(is_parallel))
+        after[number] = Kept(_hints(run, held), bool(is_parallel))
     return Prediction(run, "ok", KeepingFacts(loops, through, before, after))
 
 
@@ -78,7 +77,7 @@ def found_in(loops: LoopModule, dialect: Dialect) -> list[tuple[int, Kept]]:
     run, found = _as_documented(dialect), []
     for number, loop in _marked(loops):
         held = run.ask(points.owning_id, loop) or Attributes()
-        found.append((number, Kept(_hints(held), _is_parallel(loop, held))))
+        found.append((number, Kept(_hints(run, held), _is_parallel(loop, held))))
     return found
 
 
@@ -99,8 +98,8 @@ def _marked(loops: LoopModule) -> list[tuple[int, PlacedLoop]]:
     return sorted(found, key=lambda each: each[0])
 
 
-def _hints(held: Attributes | None) -> frozenset[str]:
-    return frozenset(each.text() for each in held or () if each.name not in BOOKKEEPING)
+def _hints(run: Run, held: Attributes) -> frozenset[str]:
+    return run.ask(points.keeping_hints, held) or frozenset()
 
 
 def _is_parallel(loop: PlacedLoop, held: Attributes) -> bool:

@@ -10,6 +10,7 @@ from iroracle.loops import points
 from iroracle.loops.code import PlacedLoop, names_in
 from iroracle.loops.model import LOOP, Attributes
 from iroracle.loops.shapes import Shape, passing
+from iroracle.loops.vocabulary import BOOKKEEPING
 from iroracle.rule import AnyDeviation, hazard, rule
 from iroracle.sources import langref
 from iroracle.triage import Context
@@ -21,10 +22,10 @@ _EQUALITY = re.compile(r"\bicmp (?:eq|ne)\b")
 
 
 @rule("loops.passes.keep-hints", on=points.keeping_hints, source=LOOP)
-def keeps_hints(attributes: Attributes) -> Attributes:
+def keeps_hints(attributes: Attributes) -> frozenset[str]:
     """A pass that keeps a loop, and is not asked to transform it, keeps its hints. If it copies the
-    loop, each copy has them."""
-    return attributes
+    loop, each copy has them. What passes record for their own use is no hint."""
+    return frozenset(each.text() for each in attributes if each.name not in BOOKKEEPING)
 
 
 @rule(

@@ -45,7 +45,7 @@ owning_id: Point[[PlacedLoop], Attributes] = Point(_AREA)
 
 # What a pass that is no loop transformation leaves on a loop.
 
-keeping_hints: Point[[Attributes], Attributes] = Point(_AREA)
+keeping_hints: Point[[Attributes], frozenset[str]] = Point(_AREA)
 keeping_groups: Point[[bool], bool] = Point(_AREA)
 """Given whether the loop is parallel."""
 losing_hints: Point[[PlacedLoop], bool] = Point(_AREA)
