@@ -21,8 +21,7 @@ def source_location(value: Placed) -> Location | None:
     if not isinstance(value, PlacedNode) or value.kind != "DILocation":
         return None
     line = _number(value.field("line"))
-    name = _field(_field(value.field("scope"), "file"), "filename")
-    file = unescape(name.text[1:-1]) if isinstance(name, Word) else "<unknown>"
+    file = text_in(file_of(value), "filename", "<unknown>")
     return Location(file, line, _number(value.field("column"))) if line else None
 
 
@@ -34,6 +33,17 @@ def subprogram_of(location: PlacedNode) -> PlacedNode | None:
         seen.add(current)
         current = current.reference("inlinedAt") or current.reference("scope")
     return current if current and current.kind == "DISubprogram" else None
+
+
+def file_of(location: Placed) -> Placed:
+    """The `!DIFile` of a `!DILocation`."""
+    return _field(_field(location, "scope"), "file")
+
+
+def text_in(value: Placed, label: str, default: str = "") -> str:
+    """A quoted field of a specialised node."""
+    word = _field(value, label)
+    return unescape(word.text[1:-1]) if isinstance(word, Word) else default
 
 
 def _field(value: Placed, label: str) -> Placed:

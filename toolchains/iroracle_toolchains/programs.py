@@ -93,6 +93,13 @@ def execute(
     return Output(_ending(status, said), printed, said)
 
 
+def in_folder(folder: Path, words: Sequence[str], stderr: Path | None = None) -> list[str]:
+    """A command for `execute` that runs `words` in the user's folder. They may start with
+    `NAME=VALUE`. Temporary files still go to the scratch folder."""
+    script = 'cd "$0" && to=$1 && shift && exec env "$@"' + ' 2>"$to"' * bool(stderr)
+    return ["/bin/sh", "-c", script, str(folder.absolute()), str(stderr), *words]
+
+
 def _ending(status: int | None, stderr: str) -> Ending:
     if status is None:
         return "timeout"

@@ -16,7 +16,7 @@ from iroracle_builds.auditing.database import Compile
 from iroracle_builds.reading.words import split, with_response_files
 from iroracle_grammar.strings import from_bytes
 from iroracle_toolchains.process import Child
-from iroracle_toolchains.programs import execute
+from iroracle_toolchains.programs import execute, in_folder
 from iroracle_toolchains.toolchain import Limits, Output, failure
 
 _VERSION = re.compile(r"^.*\bclang version (\d+).*", re.MULTILINE)
@@ -133,9 +133,7 @@ class Compiler:
     def run(self, words: Sequence[str], folder: Path, stderr: Path | None = None) -> Output:
         if self._is_stopped:
             raise CompileError("interrupted")
-        script = 'cd "$0" && to=$1 && shift && exec env "$@"' + ' 2>"$to"' * bool(stderr)
-        entering = ["/bin/sh", "-c", script, str(folder.absolute()), str(stderr)]
-        return execute([*entering, *words], (), Limits(self.seconds, 0), self._running)
+        return execute(in_folder(folder, words, stderr), (), Limits(self.seconds, 0), self._running)
 
 
 class Stages:

@@ -21,9 +21,8 @@ from iroracle_grammar.attachments import Placed, PlacedNode
 from iroracle_grammar.control_flow import ControlFlow, Loop
 from iroracle_grammar.edits import Edit, edited
 from iroracle_grammar.functions import Function
+from iroracle_grammar.locations import file_of, text_in
 from iroracle_grammar.module import Module
-from iroracle_grammar.strings import unescape
-from iroracle_grammar.values import Word
 
 _LINE = re.compile(r"[^(]*\(line: (\d+)(?:, column: (\d+))?")
 
@@ -76,7 +75,7 @@ class FrontEnd:
         """A function's name as the source has it, if it has one."""
         function = self._functions.get(symbol)
         subprogram = function.attachment("dbg") if function else None
-        return _text(_field(subprogram, "name")) or symbol
+        return text_in(subprogram, "name") or symbol
 
     @cached_property
     def _functions(self) -> dict[str, Function]:
@@ -137,9 +136,9 @@ class FrontEnd:
                 yield sites, place, id, offset
 
     def _file(self, location: Placed) -> str:
-        file = _field(_field(location, "scope"), "file")
-        folder = self._job.folder / _text(_field(file, "directory"))
-        return absolute(_text(_field(file, "filename")), folder)
+        file = file_of(location)
+        folder = self._job.folder / text_in(file, "directory")
+        return absolute(text_in(file, "filename"), folder)
 
 
 def _paired(sites: tuple[Site, ...], loops: list[_Candidate]) -> Iterator[tuple[Site, _Candidate]]:
@@ -172,11 +171,3 @@ def _loop_with(id: PlacedNode, function: Function, around: Loop | None) -> Loop 
             return around
         around = around.parent
     return None
-
-
-def _field(value: Placed, label: str) -> Placed:
-    return value.field(label) if isinstance(value, PlacedNode) else None
-
-
-def _text(value: Placed) -> str:
-    return unescape(value.text[1:-1]) if isinstance(value, Word) else ""

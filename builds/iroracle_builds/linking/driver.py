@@ -3,13 +3,14 @@
 import os
 import re
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Literal, NamedTuple
 
 from iroracle import InputError
 from iroracle_builds.linking.shell import LINKER, Command, program_name
 from iroracle_builds.reading.origin import Skipped
 from iroracle_builds.reading.words import split, with_response_files
-from iroracle_toolchains.programs import execute
+from iroracle_toolchains.programs import execute, in_folder
 from iroracle_toolchains.toolchain import Limits, Output
 
 Flavor = Literal["ld.lld", "lld-link", "wasm-ld", "ld64.lld"]
@@ -129,9 +130,9 @@ def _behind_collect2(command: Command, words: list[str], arguments: list[str]) -
 
 
 def _ask(command: Command, words: list[str]) -> Output:
-    """In the build's folder, with temporary files in a scratch folder."""
-    entering = ["/bin/sh", "-c", 'cd "$0" && exec env "$@"', os.path.abspath(command.folder)]  # noqa: PTH100
-    return execute([*entering, *command.environment, "LC_ALL=C", *words], (), Limits(memory_mib=0))
+    folder = Path(os.path.abspath(command.folder))  # noqa: PTH100
+    asking = in_folder(folder, [*command.environment, "LC_ALL=C", *words])
+    return execute(asking, (), Limits(memory_mib=0))
 
 
 def _cause(output: Output) -> str:
