@@ -30,6 +30,8 @@ Printout = tuple[str, str | None, str]
 _BESIDE_THE_POINT = re.compile(
     r"^(?:!llvm.linker.options = .*\n|(?:declare |@).*\n\n?)", re.MULTILINE
 )
+# The parser puts a place before its error, and quotes the line below it.
+_PLACED = re.compile(r"^\w+\.ll:\d+:\d+: (error: .*\n).*\n *\^\n\Z", re.MULTILINE)
 _NAMING = re.compile(r'; ModuleID = .*\nsource_filename = ".*"\n+')
 
 
@@ -225,7 +227,7 @@ def _is_exactly(expected: Printout, output: Output) -> bool:
 
 def _tidied(stderr: str) -> str:
     """Each message as the oracle gives it, without what the verifier prints below."""
-    lines = filter(None, without_addresses(stderr).split("\n"))
+    lines = filter(None, without_addresses(_PLACED.sub(r"\1", stderr)).split("\n"))
     return "".join(
         f"{line}\n" if line.startswith(("error: ", "warning: ")) else f"error: {line}\n"
         for line in lines
