@@ -1,7 +1,6 @@
 """Extensions, and a fork's own cases and waivers, on wrappers of real LLVM."""
 
 import json
-import os
 import re
 import shlex
 import subprocess
@@ -41,7 +40,6 @@ WRONG = {
     "any type": "*/or/type/string",
     "any abi": "*/vendor.abi/value/3",
 }
-is_thorough = bool(os.environ.get("IRORACLE_THOROUGH"))
 
 
 def subject(name, dialect=DIALECT):
@@ -80,7 +78,8 @@ def test_the_walkthrough(tmp_path):
         assert text in report
 
 
-def test_a_right_fork_passes_and_stock_llvm_fails(tmp_path):
+@pytest.mark.parametrize("is_thorough", [False, pytest.param(True, marks=pytest.mark.slow)])
+def test_a_right_fork_passes_and_stock_llvm_fails(tmp_path, is_thorough):
     right = subject(llvm.vendor_fork(tmp_path))
     globs = ["*"] if is_thorough else [*WRONG.values(), "*/max+or/equal", "*/or/absence/0+absent"]
     assert verdicts(right, *globs) == {"PASS"}
@@ -93,9 +92,21 @@ def test_the_suite_catches_a_wrong_fork(tmp_path, fault):
     assert verdicts(subject(llvm.vendor_fork(tmp_path, fault)), WRONG[fault]) == {"FAIL"}
 
 
-@pytest.mark.parametrize("fault", vendor_fork.FAULTS if is_thorough else ["last wins"])
-def test_fuzzing_catches_a_wrong_fork(tmp_path, fault):
-    found = findings(subject(llvm.vendor_fork(tmp_path, fault)), 824 if is_thorough else 12)
+def whole_shard(fault):
+    has_four_flags = pytest.mark.xfail(
+        fault == "third module ignored",
+        reason="its first finding needs three modules and a Require, and so has four flags",
+        raises=AssertionError,
+        strict=True,
+    )
+    return pytest.param(fault, 824, marks=[pytest.mark.slow, has_four_flags])
+
+
+@pytest.mark.parametrize(
+    ("fault", "cases"), [("last wins", 12), *map(whole_shard, vendor_fork.FAULTS)]
+)
+def test_fuzzing_catches_a_wrong_fork(tmp_path, fault, cases):
+    found = findings(subject(llvm.vendor_fork(tmp_path, fault)), cases)
     signature, evidence = next(found)
     assert ("vendor.abi" if fault == "any abi" else "flags.merge.or") in signature.cause
     assert sum(text.count("!{i32") for _, text in evidence.files) <= 3
