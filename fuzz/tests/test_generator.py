@@ -10,7 +10,8 @@ import llvm
 from iroracle.api import read_modules
 from iroracle.catalogue import RULES
 from iroracle.dialect import RELEASES, Dialect
-from iroracle.flags.prediction import as_ir
+from iroracle.flags.prediction import as_ir, predict, predict_in
+from iroracle.recalling import RecallingRun
 from iroracle_conformance.subject import examine
 from iroracle_fuzz.area import all_areas
 from iroracle_fuzz.areas.flags import AREA
@@ -41,6 +42,22 @@ def test_the_short_cut_reads_what_the_parser_reads(scenario, release):
     quick, parsed = Reader(dialect).modules(scenario), read_modules(sources(scenario), dialect)
     assert [as_ir(each) for each in quick] == [as_ir(each) for each in parsed]
     assert [each[4:6] for each in quick] == [each[4:6] for each in parsed]
+
+
+@pytest.mark.parametrize("dialect", [Dialect(release=14), Dialect(), Dialect(strict=True)])
+def test_a_run_that_recalls_its_steps_comes_to_what_a_plain_one_does(dialect):
+    def seen(prediction):
+        run, module = prediction.run, prediction.facts.module
+        said = [(rule, complaint.message, place.file) for rule, complaint, place, _ in run.reports]
+        remarks = [each[:2] for each in run.undefined + run.unspecified]
+        return prediction.ending, module and as_ir(module), said, remarks, run.rules, run.deviations
+
+    pick, reader, memory = seeded("recall"), Reader(dialect), {}
+    for first in (AREA.generate(pick) for _ in range(1500)):
+        for scenario in (first, *AREA.relatives(pick, first)):
+            question = scenario.command, reader.modules(scenario)
+            recalled = predict_in(RecallingRun(dialect, memory), *question)
+            assert seen(recalled) == seen(predict(*question, dialect))
 
 
 @pytest.mark.parametrize("name", ["flags", "target-id"])

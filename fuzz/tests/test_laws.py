@@ -8,7 +8,7 @@ from iroracle.flags.examples import NO_FLAGS, module
 from iroracle_conformance.case import numbered
 from iroracle_fuzz.areas.flags.breaches import check_laws
 from iroracle_fuzz.areas.flags.known import explain_breach
-from iroracle_toolchains.bench import together
+from iroracle_toolchains.bench import Bench
 from iroracle_toolchains.discovery import find_toolchain
 
 SOUND = [
@@ -17,8 +17,8 @@ SOUND = [
 
 
 def broken(toolchain, texts):
-    check = check_laws(numbered(texts), Dialect(), has_assembler=True)
-    (breaches,) = together([check], lambda batch: list(map(toolchain.run, batch)))
+    run = Bench(toolchain, Dialect()).run
+    (breaches,) = check_laws([numbered(texts)], Dialect(), run, has_assembler=True)
     return {each.law: explain_breach(each.law, numbered(texts), Dialect()) for each in breaches}
 
 

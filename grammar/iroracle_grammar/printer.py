@@ -92,10 +92,15 @@ class Numbering:
 
     def named_metadata(self, name: str) -> str:
         """`!name = !{...}` and the definitions that it needs."""
-        reference = self.reference
-        head = f"!{name} = !{{{', '.join(map(reference, self._roots))}}}\n"
-        definitions = [f"{n} = {body(node, reference)}\n" for node, n in self._names.items()]
-        return "".join([head, "\n", *definitions]) if definitions else head
+        names, reference = self._names, self.reference
+        lines = [
+            f"!{name} = !{{{', '.join([names.get(n) or reference(n) for n in self._roots])}}}\n"
+        ]
+        for node, number in names.items():
+            # Most nodes hold no other, and so are one piece of text.
+            text = node.pieces[0] if len(node.pieces) == 1 else body(node, reference)
+            lines.append(f"{number} = {text}")
+        return "\n".join([*lines, ""]) if names else lines[0]
 
 
 def inline(value: Metadata) -> str:

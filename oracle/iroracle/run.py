@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
-from typing import Any, NamedTuple, Protocol, cast
+from typing import Any, Concatenate, NamedTuple, Protocol, cast
 
 from iroracle.dialect import Dialect
 from iroracle.dispatch import Declared, Step, dispatch_for
@@ -103,6 +103,13 @@ class Run:
 
     def has_rules(self, point: Point[Any, Any]) -> bool:
         return bool(self._steps[point])
+
+    def take(self, step: Callable[Concatenate[Run, P], T], /, *args: P.args, **_: P.kwargs) -> T:
+        """A part of a traversal that depends on its arguments alone, and changes only the run.
+
+        A `RecallingRun` takes it once for equal arguments.
+        """
+        return step(self, *args, **_)
 
     def ask(self, point: Point[P, T], /, *args: P.args, **_: P.kwargs) -> T | None:
         """The first answer. Later rules are not asked."""

@@ -95,7 +95,7 @@ all_specifications: Point[[Sequence[Written]], Complaint] = Point("flags", stops
 
 @driver(on=points.parsing(points.Has.DATA_LAYOUT))
 def check_module(run: Run, written: FlagModule) -> None:
-    check_layout(run, written.data_layout)
+    run.take(check_layout, written.data_layout)
 
 
 def check_layout(run: Run, layout: Target) -> bool:

@@ -24,6 +24,15 @@ def link_flags(run: Run, modules: Sequence[FlagModule]) -> FlagModule:
     return _Linker(run, modules).link()
 
 
+def _admitted(run: Run, written: FlagModule) -> FlagModule:
+    module = load(run, written)
+    if module is not written:
+        run.ask(points.upgraded_input, module)
+    if run.ask(points.refusing_input, module, run):
+        raise Refused
+    return module
+
+
 class _Linker:
     def __init__(self, run: Run, modules: Sequence[FlagModule]) -> None:
         self._run = run
@@ -45,11 +54,7 @@ class _Linker:
         run, destination = self._run, self._destination
         has_linker_options = False
         for written in self._modules:
-            module = load(run, written)
-            if module is not written:
-                run.ask(points.upgraded_input, module)
-            if run.ask(points.refusing_input, module, run):
-                raise Refused
+            module = run.take(_admitted, written)
             if self._layout.text or module.triple.text or module.data_layout.text:
                 self._merge_targets(module)
             self._add(module)
@@ -108,7 +113,7 @@ class _Linker:
                 destination.add(flag)
             if self._linked:
                 self._replace(self._absences.after_flagless())
-        if run.has_rules(points.freeing_input) and any(map(_NAMES_GLOBAL, module.flags)):
+        if any(map(_NAMES_GLOBAL, module.flags)) and run.has_rules(points.freeing_input):
             destination.edit_globals(
                 changes_before, lambda nodes: run.ask(points.freeing_input, nodes, run.release)
             )

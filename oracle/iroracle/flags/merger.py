@@ -1,6 +1,6 @@
 """Merges one flag into the destination's flag of the same key, in LLVM's order."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NoReturn
 
 from iroracle.flags import points
@@ -33,70 +33,30 @@ class Merger:
         if first.node is second.node and first.behavior in (ERROR, WARNING):
             return
         run.place, run.other = second, first
-        try:
-            merged = self._merged(position, first, second)
-        except Conflict as conflict:
-            if run.ask(points.excusing_conflict, first, is_to_come):
-                return
-            run.reports.append(Report(conflict.rule, conflict.complaint, second, first))
-            raise Refused from None
-        if merged and merged is not first:
-            self._destination.replace(position, merged)
+        is_outranked = first.behavior == WARNING != second.behavior
+        warnings = tuple(self._later_warnings.get(first.key, ())) if is_outranked else ()
+        outcome = run.take(_outcome, first, second, warnings) or self._keep(position, first, second)
+        if type(outcome) is Flag:
+            if outcome != first:
+                self._destination.replace(position, outcome)
+        elif type(outcome) is Report and not run.ask(points.excusing_conflict, first, is_to_come):
+            run.reports.append(outcome)
+            raise Refused
 
-    def _merged(self, position: int, first: Flag, second: Flag) -> Flag | None:
-        run, release = self._run, self._run.release
-        if first.behavior == second.behavior == OVERRIDE:
-            self._need_values(first, second)
-        meeting = points.meeting(first.key, first.behavior, second.behavior)
-        if winner := run.insist(meeting, first, second, release):
-            return winner
-        if first.value is None or second.value is None:
-            self._need_values(first, second)
-
-        # Warning is the one behaviour that may meet another, which then decides.
-        behavior = second.behavior if first.behavior == WARNING else first.behavior
-        if first.behavior != second.behavior:
-            run.insist(points.merging(WARNING), first, second, release)
-        elif behavior == WARNING:
+    def _keep(self, position: int, first: Flag, second: Flag) -> Report | None:
+        """The first flag stays, although its list may grow."""
+        run, behavior = self._run, _deciding(first, second)
+        if behavior == WARNING:
             self._later_warnings.setdefault(first.key, []).append(second)
-        merged = run.insist(points.merging(behavior), first, second, release)
-        if merged or behavior is None:
-            return merged
-        if run.covers(points.merging_integers)(behavior):
-            return self._merge_integers(behavior, first, second)
-        if run.covers(points.merging_lists)(behavior):
-            self._merge_lists(position, first, second)
+        elif run.covers(points.merging_lists)(behavior):
+            try:
+                self._merge_lists(position, first, second)
+            except Conflict as conflict:
+                return Report(conflict.rule, conflict.complaint, second, first)
         elif behavior in run.dialect.added_behaviors:
             # An extension has no answer for a value of the wrong type.
             refuse_invalid(run, second if is_well_formed(Run(run.dialect), first) else first)
         return None
-
-    def _need_values(self, first: Flag, second: Flag) -> None:
-        for flag in (first, second):
-            if len(flag.node.operands) < 3:
-                refuse_invalid(self._run, flag)
-
-    def _merge_integers(self, behavior: int, first: Flag, second: Flag) -> Flag:
-        run, point = self._run, points.merging_integers(behavior)
-        warnings = self._later_warnings.pop(first.key, None)
-        recalled = (warnings and run.ask(points.recalling_warnings, first, warnings)) or ()
-        value = self._integer(first, behavior)
-        for flag in (*recalled, second):
-            value = run.insist(point, value, self._integer(flag, behavior)) or value
-        origin = first if value == first.value else second
-        # The behaviour keeps the width in which it was first written.
-        written = (first if first.behavior == behavior else second).node.operands[0]
-        operands = (written, first.key, value)
-        if operands == origin.node.operands and not origin.node.distinct:
-            return origin
-        return Flag(node(operands), behavior, first.key, value, origin.file, origin.line)
-
-    def _integer(self, flag: Flag, behavior: int) -> Int:
-        if flag.behavior == WARNING:
-            self._run.insist(points.warning_as_integer(behavior), flag, behavior)
-        if not isinstance(flag.value, Int):
-            refuse_invalid(self._run, flag)
-        return flag.value
 
     def _merge_lists(self, position: int, first: Flag, second: Flag) -> None:
         run, destination = self._run, self._destination
@@ -116,3 +76,66 @@ class Merger:
             destination.grow_in_place(position, after)
         else:
             destination.make_list(position, after, distinct=storage == "distinct")
+
+
+def _outcome(run: Run, first: Flag, second: Flag, warnings: Sequence[Flag]) -> Flag | Report | None:
+    """The merged flag, or the conflict. `warnings` are those that lost to the first flag."""
+    try:
+        return _merged(run, first, second, warnings)
+    except Conflict as conflict:
+        return Report(conflict.rule, conflict.complaint, second, first)
+
+
+def _merged(run: Run, first: Flag, second: Flag, warnings: Sequence[Flag]) -> Flag | None:
+    release = run.release
+    if first.behavior == second.behavior == OVERRIDE:
+        _need_values(run, first, second)
+    meeting = points.meeting(first.key, first.behavior, second.behavior)
+    if winner := run.insist(meeting, first, second, release):
+        return winner
+    if first.value is None or second.value is None:
+        _need_values(run, first, second)
+
+    behavior = _deciding(first, second)
+    if first.behavior != second.behavior:
+        run.insist(points.merging(WARNING), first, second, release)
+    merged = run.insist(points.merging(behavior), first, second, release)
+    if merged or behavior is None or not run.covers(points.merging_integers)(behavior):
+        return merged
+    return _merged_integers(run, behavior, first, second, warnings)
+
+
+def _deciding(first: Flag, second: Flag) -> int | None:
+    """Warning is the one behaviour that may meet another, which then decides."""
+    return second.behavior if first.behavior == WARNING else first.behavior
+
+
+def _need_values(run: Run, first: Flag, second: Flag) -> None:
+    for flag in (first, second):
+        if len(flag.node.operands) < 3:
+            refuse_invalid(run, flag)
+
+
+def _merged_integers(
+    run: Run, behavior: int, first: Flag, second: Flag, warnings: Sequence[Flag]
+) -> Flag:
+    point = points.merging_integers(behavior)
+    recalled = (warnings and run.ask(points.recalling_warnings, first, warnings)) or ()
+    value = _integer(run, first, behavior)
+    for flag in (*recalled, second):
+        value = run.insist(point, value, _integer(run, flag, behavior)) or value
+    origin = first if value == first.value else second
+    # The behaviour keeps the width in which it was first written.
+    written = (first if first.behavior == behavior else second).node.operands[0]
+    operands = (written, first.key, value)
+    if operands == origin.node.operands and not origin.node.distinct:
+        return origin
+    return Flag(node(operands), behavior, first.key, value, origin.file, origin.line)
+
+
+def _integer(run: Run, flag: Flag, behavior: int) -> Int:
+    if flag.behavior == WARNING:
+        run.insist(points.warning_as_integer(behavior), flag, behavior)
+    if not isinstance(flag.value, Int):
+        refuse_invalid(run, flag)
+    return flag.value

@@ -37,7 +37,10 @@ class FlagFacts(NamedTuple):
 def predict(
     command: Command, inputs: Sequence[FlagModule], dialect: Dialect
 ) -> Prediction[FlagFacts]:
-    run = Run(dialect)
+    return predict_in(Run(dialect), command, inputs)
+
+
+def predict_in(run: Run, command: Command, inputs: Sequence[FlagModule]) -> Prediction[FlagFacts]:
     module = None
     ending: Ending
     try:

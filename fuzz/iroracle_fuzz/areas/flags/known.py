@@ -17,7 +17,7 @@ from iroracle_fuzz.area import Evidence, Signature
 from iroracle_fuzz.areas.flags.breaches import SUMMARIES, Breach, check_laws
 from iroracle_fuzz.areas.flags.scenario import LOCALS
 from iroracle_fuzz.evidence import gather
-from iroracle_toolchains.bench import Bench, together
+from iroracle_toolchains.bench import Bench
 from iroracle_toolchains.routes.driven import bitcode_name
 from iroracle_toolchains.toolchain import Invocation, Output
 
@@ -47,8 +47,9 @@ def is_predicted(
         said = "".join(f"{each.rule.severity}: {each.complaint.message}\n" for each in reports)
         return Output(ending, _HEADER + as_ir(module) + _SYMBOLS if module else "", said)
 
-    check = check_laws(files, dialect, has_assembler=law == "bitcode")
-    (breaches,) = together([check], lambda batch: list(map(act, batch)))
+    (breaches,) = check_laws(
+        [files], dialect, lambda batch: list(map(act, batch)), has_assembler=law == "bitcode"
+    )
     return any(breach.law == law for breach in breaches)
 
 

@@ -6,8 +6,9 @@ from typing import Any
 
 from iroracle.catalogue import DEVIATIONS
 from iroracle.flags.link_rules import loses_globals
-from iroracle.flags.prediction import FlagFacts, as_ir, predict
+from iroracle.flags.prediction import FlagFacts, as_ir, predict, predict_in
 from iroracle.prediction import Prediction
+from iroracle.recalling import Memory, RecallingRun
 from iroracle.rule import AnyDeviation, AnyRule
 from iroracle_conformance.areas.flags.experiment import FLAGS, can_be_hidden
 from iroracle_conformance.areas.flags.reading import observe
@@ -21,7 +22,6 @@ from iroracle_fuzz.areas.flags.scenario import Reader, Scenario, case_of, source
 from iroracle_fuzz.evidence import gather
 from iroracle_fuzz.observing import Found, Observer, Task, judged
 from iroracle_fuzz.runner import Runner
-from iroracle_toolchains.bench import together
 from iroracle_toolchains.toolchain import Invocation, Output
 
 Printout = tuple[str, str | None, str]
@@ -42,6 +42,7 @@ class FlagObserver(Observer[Scenario]):
     def __init__(self, area: Area[Scenario], runners: Sequence[Runner], strict: bool) -> None:
         super().__init__(area, runners, strict)
         self._readers = {runner: Reader(runner.dialect) for runner in runners}
+        self._memories: dict[Runner, Memory] = {runner: {} for runner in runners}
         # Only these take every scenario, and just as it is written.
         self._plain = {
             r
@@ -55,7 +56,8 @@ class FlagObserver(Observer[Scenario]):
     def task(self, scenario: Scenario, runner: Runner) -> Task | None:
         if runner not in self._plain:
             return super().task(scenario, runner)
-        return Task(case_of(scenario), _predict(self._readers[runner], scenario))
+        modules = self._readers[runner].modules(scenario)
+        return Task(case_of(scenario), predict(scenario.command, modules, runner.dialect))
 
     def cause(self, deviation: AnyDeviation) -> str:
         return deviation.id
@@ -66,7 +68,8 @@ class FlagObserver(Observer[Scenario]):
         rationed = None
         for runner, reader in self._readers.items():
             if runner in self._plain:
-                prediction = _predict(reader, scenario)
+                recalling = RecallingRun(runner.dialect, self._memories[runner])
+                prediction = predict_in(recalling, scenario.command, reader.modules(scenario))
             elif task := self.task(scenario, runner):
                 prediction = task.built
             else:
@@ -180,10 +183,6 @@ class FlagObserver(Observer[Scenario]):
         )
 
 
-def _predict(reader: Reader, scenario: Scenario) -> Prediction[FlagFacts]:
-    return predict(scenario.command, reader.modules(scenario), reader.dialect)
-
-
 def succeeds(candidate: Candidate[Scenario]) -> bool:
     """Whether it should, on every toolchain."""
     printouts: list[Printout] = candidate.expected[1]
@@ -197,10 +196,8 @@ def invocation_of(scenario: Scenario) -> Invocation:
 
 def _breaches(runner: Runner, scenarios: Sequence[Scenario], programs: bool) -> list[list[Breach]]:
     has_assembler = bool(scenarios and runner.toolchain.command_line("llvm-as"))
-    checks = (
-        check_laws(sources(s), runner.dialect, has_assembler=has_assembler) for s in scenarios
-    )
-    return together(checks, runner.bench(programs=programs).run)
+    run = runner.bench(programs=programs).run
+    return check_laws(map(sources, scenarios), runner.dialect, run, has_assembler=has_assembler)
 
 
 def _printout(prediction: Prediction[FlagFacts]) -> Printout:

@@ -123,7 +123,7 @@ class Reader:
     """Gives what parsing a sketch's text would, but parses each operand only once."""
 
     def __init__(self, dialect: Dialect) -> None:
-        self.dialect = dialect
+        self._dialect = dialect
         self._module = lru_cache(maxsize=_RECENT_MODULES)(self._read_module)
         self._flag = lru_cache(maxsize=1 << 15)(self._read_flag)
         self._leaf = lru_cache(maxsize=1 << 12)(self._read_leaf)
@@ -145,7 +145,7 @@ class Reader:
         )
 
     def _read_flag(self, flag: Operands, name: str) -> Flag:
-        return Flag.read(node([self._value(each, name) for each in flag]), self.dialect, name)
+        return Flag.read(node([self._value(each, name) for each in flag]), self._dialect, name)
 
     def _value(self, value: Value, name: str) -> Metadata:
         if isinstance(value, str):
@@ -158,6 +158,6 @@ class Reader:
         module = Module(
             f"{LOCALS.get(text, '')}!x = !{{!0}} !0 = !{{{text}}}",
             name=text,
-            release=self.dialect.release,
+            release=self._dialect.release,
         )
         return (module.named_metadata("x") or ())[0].node.operands[0]
