@@ -9,6 +9,7 @@ from typing import Any
 from weakref import WeakSet
 
 from iroracle.dialect import Dialect
+from iroracle.extending.model import Extension
 from iroracle.packages import import_area
 from iroracle.rule import (
     DEVIATIONS,
@@ -96,13 +97,8 @@ class Dispatch(dict[AnyPoint, tuple[Step, ...]]):
 
     def _steps_on(self, point: AnyPoint) -> list[Step]:
         import_area(point.area)
-        rules = rules_in(self._dialect).values()
-        everything: list[Declared] = [*DEVIATIONS.values(), *rules, *DRIVERS]
-        here = [
-            each
-            for each in everything
-            if any((on.narrows or on) is point for on in each.on) and each.applies_to(self._dialect)
-        ]
+        declared = _declared_by_point(self._dialect.extensions, _declarations()).get(point, ())
+        here = [each for each in declared if each.applies_to(self._dialect)]
         here.sort(key=lambda each: _order(each, point.area))
         return list(map(self._step, here))
 
@@ -110,8 +106,8 @@ class Dispatch(dict[AnyPoint, tuple[Step, ...]]):
         if not isinstance(declared, Rule):
             return Step(declared)
         # A rule that an extension replaces keeps the deviations of the stock one.
-        stock = RULES.get(declared.id)
-        own = [d for d in DEVIATIONS.values() if stock in d.rules and d.applies_to(self._dialect)]
+        deviations = _deviations_by_rule(_declarations()).get(declared.id, ())
+        own = [each for each in deviations if each.applies_to(self._dialect)]
         own.sort(key=lambda each: _order(each, declared.origin.area))
         amendments = tuple(each for each in own if each.form == "deviation")
         lacking = next((each for each in own if each.form == "unimplemented"), None)
@@ -125,10 +121,37 @@ def _order(declared: Declared, area: str) -> tuple[Any, ...]:
 
 
 def dispatch_for(dialect: Dialect) -> Dispatch:
-    return _dispatch(dialect, len(RULES) + len(DEVIATIONS) + len(DRIVERS))
+    return _dispatch(dialect, _declarations())
+
+
+def _declarations() -> int:
+    """This count keeps the caches below from hiding a declaration that is made later."""
+    return len(RULES) + len(DEVIATIONS) + len(DRIVERS)
 
 
 @lru_cache(maxsize=256)
 def _dispatch(dialect: Dialect, _declarations: int) -> Dispatch:
-    """The count keeps the cache from hiding a declaration that is made later."""
     return Dispatch(dialect)
+
+
+@lru_cache(maxsize=16)
+def _declared_by_point(
+    extensions: tuple[Extension, ...], _declarations: int
+) -> dict[AnyPoint, list[Declared]]:
+    """Dialects share this, since each set of fixed deviations that is tried makes a new one."""
+    rules = rules_in(Dialect(extensions=extensions)).values()
+    everything: list[Declared] = [*DEVIATIONS.values(), *rules, *DRIVERS]
+    found: dict[AnyPoint, list[Declared]] = {}
+    for each in everything:
+        for point in {on.narrows or on for on in each.on}:
+            found.setdefault(point, []).append(each)
+    return found
+
+
+@lru_cache(maxsize=1)
+def _deviations_by_rule(_declarations: int) -> dict[str, list[AnyDeviation]]:
+    found: dict[str, list[AnyDeviation]] = {}
+    for each in DEVIATIONS.values():
+        for rule in each.rules:
+            found.setdefault(rule.id, []).append(each)
+    return found
