@@ -4,7 +4,7 @@ Nothing here or in an area gives a verdict. The judge does, from what these meth
 """
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import Generic, NamedTuple
 
 from iroracle import Diagnostic, Source
@@ -129,6 +129,17 @@ class Experiment(ABC, Generic[F, S]):
     def observe(
         self, case: Case, expected: Prediction[F], bench: Bench
     ) -> Steps[Observation[S]]: ...
+
+    def batch(self, case: Case) -> Hashable | None:
+        """Cases with the same key may share a process. One without a key runs alone."""
+        return None
+
+    def observe_all(
+        self, batch: Sequence[tuple[Case, Prediction[F]]], bench: Bench
+    ) -> Steps[list[Observation[S]]]:
+        """For cases of one `batch`. If any gets no facts, the batch is split and tried again."""
+        ((case, expected),) = batch
+        return [(yield from self.observe(case, expected, bench))]
 
     def unseen(self, case: Case, expected: Prediction[F], bench: Bench) -> str | None:
         """Why this toolchain could not show a part of what the case is about."""

@@ -1,5 +1,6 @@
 """Takes one case of the suite to the judge, and writes down what happened."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from iroracle.prediction import Prediction
@@ -7,6 +8,7 @@ from iroracle.rule import rules_in
 from iroracle.run import Report
 from iroracle_conformance import own_cases
 from iroracle_conformance.areas import experiment_for
+from iroracle_conformance.batching import trials
 from iroracle_conformance.case import Case
 from iroracle_conformance.experiment import ABSENT, Experiment
 from iroracle_conformance.judge import Judgement, Trial, judge
@@ -21,6 +23,16 @@ _MOST_SHOWN = 4000
 
 
 def run_case(case: Case, subject: Subject) -> CaseRecord:
+    return run_batch([case], subject)[0]
+
+
+def run_batch(cases: Sequence[Case], subject: Subject) -> list[CaseRecord]:
+    """They must have the same `batch_key`."""
+    ran = zip(cases, _trials_on(cases, subject), strict=True)
+    return [_record(case, trial, subject) for case, trial in ran]
+
+
+def _record(case: Case, trial: Trial[Any, Any] | str, subject: Subject) -> CaseRecord:
     record: CaseRecord = {
         "type": "case",
         "id": case.id,
@@ -34,7 +46,6 @@ def run_case(case: Case, subject: Subject) -> CaseRecord:
         "deviations": [],
         "inputs": [{"name": name, "text": text} for name, text in case.inputs],
     }
-    trial = trial_on(case, subject)
     if isinstance(trial, str):
         record["reason"] = trial
         return record
@@ -70,12 +81,14 @@ def planned(case: Case, subject: Subject) -> tuple[Case, Prediction[Any]] | str:
 
 def trial_on(case: Case, subject: Subject) -> Trial[Any, Any] | str:
     """Runs the case, if the toolchain can be asked."""
-    plan, experiment, bench = planned(case, subject), experiment_for(case), subject.bench
-    if isinstance(plan, str):
-        return plan
-    asked, built = plan
-    actual = bench.alone(experiment.observe(asked, built, bench))
-    return Trial(asked, experiment, bench, built, actual)
+    return _trials_on([case], subject)[0]
+
+
+def _trials_on(cases: Sequence[Case], subject: Subject) -> list[Trial[Any, Any] | str]:
+    plans = [planned(case, subject) for case in cases]
+    able = [each for each in plans if not isinstance(each, str)]
+    ran = iter(subject.bench.alone(trials(able, subject.bench)) if able else ())
+    return [each if isinstance(each, str) else next(ran) for each in plans]
 
 
 def with_culprit(trial: Trial[Any, Any], judgement: Judgement) -> Judgement:

@@ -1,11 +1,12 @@
 """Gathers the cases, and runs them on every core."""
 
 import os
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fnmatch import fnmatchcase
 from importlib.resources import files
+from itertools import chain, groupby
 from pathlib import Path
 from time import monotonic
 from typing import Any, NamedTuple
@@ -17,10 +18,11 @@ from iroracle.extending.model import Extension
 from iroracle.rule import AnyDeviation, rules_in
 from iroracle_conformance import results
 from iroracle_conformance.areas import areas, experiment_for
+from iroracle_conformance.batching import batch_key, batches
 from iroracle_conformance.case import Case, numbered
 from iroracle_conformance.documented import read_folder
 from iroracle_conformance.expectations import Expectations
-from iroracle_conformance.recording import planned, run_case
+from iroracle_conformance.recording import planned, run_batch
 from iroracle_conformance.results import CaseRecord
 from iroracle_conformance.subject import Subject
 
@@ -108,6 +110,14 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
+def _batched(checks: Sequence[Check]) -> Iterator[tuple[list[Case], Subject]]:
+    """Only neighbours share a process, so that the results keep their order."""
+    for (key, _), group in groupby(checks, lambda each: (batch_key(each.case), id(each.subject))):
+        alike = list(group)
+        for batch in batches([key] * len(alike)):
+            yield [alike[at].case for at in batch], alike[0].subject
+
+
 def run_suite(
     checks: Sequence[Check],
     path: Path,
@@ -126,7 +136,7 @@ def run_suite(
         with path.open("w", encoding="ascii") as stream:
             stream.write(results.line(header))
             stream.flush()
-            for record in pool.map(lambda check: run_case(*check), checks):
+            for record in chain.from_iterable(pool.map(lambda b: run_batch(*b), _batched(checks))):
                 if expectations:
                     record = expectations.waive(record, strict=header["strict"])
                 records.append(record)

@@ -121,6 +121,8 @@ class Area(Generic[S]):
     library_cases: int
     """A shard's size with a library, and below, without: about half a second's work."""
     program_cases: int
+    shares_processes: bool = False
+    """Most of its cases run in batches, so a shard is as large without a library as with one."""
     shards_in_turn: int = 1
     notes: Collection[str] = ()
     """What this area cannot check, and below, what else it cannot on llvmlite."""

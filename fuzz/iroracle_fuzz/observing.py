@@ -1,11 +1,13 @@
 """Takes scenarios down the suite's path, and names each conflict that the judge finds."""
 
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from typing import Any, Generic, NamedTuple
 
 from iroracle.prediction import Prediction
 from iroracle.rule import AnyDeviation, rules_in
 from iroracle_conformance.areas import experiment_for
+from iroracle_conformance.batching import batch_key, batches, trials
 from iroracle_conformance.case import Case
 from iroracle_conformance.judge import Judgement, Trial, judge
 from iroracle_conformance.results import Verdict
@@ -65,8 +67,8 @@ class Observer(Generic[S]):
         for runner in self.runners:
             bench = runner.bench(programs=programs)
             for batch in apart([each for each in candidates if runner in each.expected]):
-                steps = (judged(each.expected[runner], bench) for each in batch)
-                for candidate, result in zip(batch, together(steps, bench.run), strict=True):
+                results = _all_judged([each.expected[runner] for each in batch], bench)
+                for candidate, result in zip(batch, results, strict=True):
                     found = self.conflicts(*result, runner, programs)
                     yield from ((signature, candidate.scenario) for signature in found)
 
@@ -122,11 +124,16 @@ class Observer(Generic[S]):
 
 
 def judged(task: Task, bench: Bench) -> Steps[tuple[Trial[Any, Any], Judgement]]:
-    case, built = task
-    experiment = experiment_for(case)
-    actual = yield from experiment.observe(case, built, bench)
-    trial = Trial(case, experiment, bench, built, actual)
+    (trial,) = yield from trials([task], bench)
     return trial, (yield from judge(trial))
+
+
+def _all_judged(tasks: Sequence[Task], bench: Bench) -> list[tuple[Trial[Any, Any], Judgement]]:
+    sharing = batches([batch_key(each.case) for each in tasks])
+    ran = together((trials([tasks[at] for at in batch], bench) for batch in sharing), bench.run)
+    by_position = dict(zip(chain(*sharing), chain(*ran), strict=True))
+    in_order = [by_position[at] for at in range(len(tasks))]
+    return list(zip(in_order, together(map(judge, in_order), bench.run), strict=True))
 
 
 def _is_library_alone(case: Case, runner: Runner) -> bool:

@@ -129,6 +129,9 @@ def _batches(
         yield candidates, False, False
         yield candidates[_THROUGH_PROGRAMS // 2 :: _THROUGH_PROGRAMS] or candidates[-1:], True, True
         return
+    if area.shares_processes:
+        yield steering.candidates(shard.cases), True, False
+        return
     alone = min(shard.cases, _UNPACKED) if area.pack else shard.cases
     generated = list(steering.candidates(alone * _GENERATED_FOR_EACH_UNPACKED, relatives=False))
     packs = area.pack(pick, observer, shard.cases - alone) if area.pack else ()
