@@ -12,6 +12,8 @@ from iroracle_toolchains.worker import Worker, WorkerDied, worker_command
 
 LLVMLITE = "llvmlite"
 _ATTEMPTS = 3
+_OPTS_OWN = ("-mtriple=", "-mattr=", "-data-layout=", "-opaque-pointers")
+"""Options that say how to read the input, which a library has done before it sees any option."""
 _PLAIN = ("llvm-link", "opt", "llvm-as")
 
 
@@ -33,6 +35,8 @@ class Library(Route):
         program, _, options = invocation
         if program not in (*_PLAIN, "lli"):
             return f"a library cannot stand in for {program}"
+        if own := next((each for each in options if each.startswith(_OPTS_OWN)), None):
+            return f"only the program opt takes {own.partition('=')[0]}"
         return (
             self._cannot_run(options[-1] if options else "")
             if options or program == "lli"
