@@ -13,6 +13,7 @@ _HEADER = re.compile(r'^source_filename = ".*"$', re.MULTILINE)
 _ENTITY = re.compile(r"^(?:[!@%]|target |define |declare )", re.MULTILINE)
 _DEFINED = re.compile(r"^define (?!available_externally)([^@\n]*)@([\w.$]+)\(", re.MULTILINE)
 _DISCARDABLE = re.compile("internal|private|linkonce")
+_DUMP = re.compile(r"^(?:; )?\*\*\* IR Dump After (.*?)(?: on .*| \(.*)? \*\*\*.*\n", re.MULTILINE)
 _BITCODE = b"BC\xc0\xde"
 _WRAPPER_BYTES = 20
 _STRING_TABLE = 23
@@ -56,6 +57,12 @@ def compiled(invocation: Invocation, output: Output, facts: S) -> Observation[S]
         why = f"{invocation.program} printed no {what} of its input"
         return Observation(output, (invocation,), unusable=why)
     return Observation(output, (invocation,), facts)
+
+
+def dumps_in(stderr: str) -> list[tuple[str, str]]:
+    """What opt printed between passes: each pass as it names it, and the IR that it left."""
+    parts = _DUMP.split(stderr)
+    return list(zip(parts[1::2], parts[2::2], strict=True))
 
 
 def _check_module(invocation: Invocation, printed: str) -> None:

@@ -1,6 +1,5 @@
 """Reads a module's regions for comparison: their shape, and what a pass did to them."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -12,9 +11,8 @@ from iroracle.regions.clauses import string_in
 from iroracle.regions.model import Region
 from iroracle.regions.points import Damage
 from iroracle.regions.vocabulary import GUARDS
+from iroracle_conformance.observation import dumps_in
 from iroracle_grammar.module import Module
-
-_DUMP = re.compile(r"^(?:; )?\*\*\* IR Dump After (.*?)(?: on .*| \(.*)? \*\*\*.*\n", re.MULTILINE)
 
 
 def read(source: Source, dialect: Dialect) -> Analysis:
@@ -71,11 +69,10 @@ def damage(by: str, before: Sequence[Analysis], after: Analysis) -> Damage:
 
 def culprit(dumps: str, dialect: Dialect) -> tuple[str, Analysis | None, Analysis] | None:
     """From `-print-after-all`: the last pass to damage sound regions, and what it had and left."""
-    parts = _DUMP.split(dumps)
     known: dict[str, Analysis] = {}
     found: tuple[str, Analysis | None, Analysis] | None = None
     previous: Analysis | None = None
-    for name, text in zip(parts[1::2], parts[2::2], strict=True):
+    for name, text in dumps_in(dumps):
         if text not in known:
             known[text] = read(Source("dump", text), dialect)
         if errors(known[text]) and not (previous and errors(previous)):
