@@ -93,6 +93,12 @@ def is_float_zero(spelt: str) -> bool:
     return bool(_ZERO.fullmatch(spelt))
 
 
+def is_positive_float(type_name: str, spelt: str) -> bool:
+    """Whether a value as it is printed is finite and above zero."""
+    # A short decimal is printed only where it reads back as the value, in either form.
+    return 0 < _read(type_name, spelt, NEW_FORMS_SINCE) < _FORMATS[type_name].infinity
+
+
 def spell_float(type_name: str, literal: str, release: int) -> str:
     """The literal as the release prints it. Like the release, refuse one that the type cannot hold.
 

@@ -23,6 +23,11 @@ _RESULT = re.compile(r"%[-\w$.]*+\s*+=\s*+", re.ASCII)
 _NO_MORE_BLOCKS = re.compile(r"\s*+(?:\Z|uselistorder\b)")
 _PARAMETER_TOKEN = re.compile(r"[][(){}<>,]|%[-\w$.]*+|[\w.]++", re.ASCII)
 _RETURNS_VOID = re.compile(r"(?:\s*+(?!void\b)\w++(?:\(\d+\))?)*+\s*+void\b(?!\s*\([^()]*\)\s*\*)")
+# Unlike `add` or `select`, none of these can stand inside an instruction.
+_SURE_START = re.compile(
+    r"[ \t]*+(?:%[-\w$.]++ = |(?:store|br|switch|invoke|(?:tail )?call|fence|ret) )", re.ASCII
+)
+_MOST_LINES_BACK = 2
 _WITHOUT_VALUE = {*TERMINATORS, "store", "fence"} - {"catchswitch"}
 
 
@@ -82,6 +87,35 @@ class Function(Global):
                     number = _after(instruction.result, 0)
                 if with_records or not instruction.is_record:
                     yield instruction
+
+    def instructions_with(self, pattern: re.Pattern[str]) -> list[Instruction]:
+        """Those in whose masked text the pattern is found. Do not rely on their `block`, or on a
+        `result` that is not written, since most are found without reading those before them."""
+        if not self.is_definition:
+            return []
+        (at, end), found = self._body, []
+        while match := pattern.search(self.module.index.masked, at, end):
+            holder = self._instruction_around(match.start(), at)
+            if not holder:
+                return [each for each in self.instructions() if each.has(pattern)]
+            found.append(holder)
+            at = holder.end
+        return found
+
+    def _instruction_around(self, offset: int, earliest: int) -> Instruction | None:
+        """None unless it starts a line nearby, as in the text that LLVM prints."""
+        masked, before = self.module.index.masked, offset
+        # The cases of a switch have a line each, and are passed over as one.
+        for _ in range(_MOST_LINES_BACK + 1):
+            line = max(masked.rfind("\n", earliest, before) + 1, earliest)
+            if _SURE_START.match(masked, line):
+                found = read_instruction(self.module, "", line, self._body.end)
+                return found if offset < found.end else None
+            if masked[line:before].lstrip().startswith("]"):
+                before = max(masked.rfind("[", earliest, line), earliest)
+            else:
+                before = max(line - 1, earliest)
+        return None
 
     def _written_in(self, block: Block) -> Iterator[Instruction]:
         at, index = block.start, self.module.index
