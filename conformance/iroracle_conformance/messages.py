@@ -16,7 +16,10 @@ _ASIDE = re.compile(
     r"|^ ?loading file '|failed to (infer data layout|create target machine)"
 )
 # What the verifier prints below a message: a node, a string, or a constant with its type.
-SUBJECT = re.compile(r"[!<\[{%\s]|(i\d+|ptr|void|b?float|half|double|\w*fp\d+|target)\b(?!-| ext)")
+# Some messages start with the name of an attachment, as in `!prof annotations should...`.
+SUBJECT = re.compile(
+    r"!(?![a-z]+ [a-z])|[<\[{%\s]|(i\d+|ptr|void|b?float|half|double|\w*fp\d+|target)\b(?!-| ext)"
+)
 _SEVERITY = re.compile(r"(?:\S[^']*?: )??(error|warning): ", re.IGNORECASE)
 # The parser quotes the line at fault, and points into it.
 _QUOTED_LINE = re.compile(r"^(.*:\d+:\d+: error: .*\n).*\n[ \t~]*\^.*", re.MULTILINE)
