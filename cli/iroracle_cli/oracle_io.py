@@ -8,7 +8,7 @@ from typing import NoReturn
 import click
 
 from iroracle import InputError, Result, Source
-from iroracle.areas import link_needs_code
+from iroracle.areas import link_needs_code, names_for_link
 from iroracle.dialect import DEFAULT_RELEASE, Dialect
 from iroracle_builds.explaining.inputs import Input, InputParser
 from iroracle_builds.reading.found import Found
@@ -33,8 +33,8 @@ def read_whole(path: str, release: int) -> Iterator[Found]:
 def read_inputs(paths: tuple[str, ...], dialect: Dialect) -> list[Input]:
     """Each module of a link, with just what linking needs."""
     whole_for = dialect.release if link_needs_code(dialect) else None
-    found = read_modules(paths, _note, whole_for=whole_for)
-    parser = InputParser(dialect)
+    found = read_modules(paths, _note, whole_for=whole_for, names=names_for_link())
+    parser = InputParser(dialect, names_for_link())
     inputs = [
         parser.parse(each.origin, each.text("link", dialect.release), each.code) for each in found
     ]

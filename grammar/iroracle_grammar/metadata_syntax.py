@@ -80,7 +80,7 @@ _GRAMMAR = Grammar("metadata", _Entities(), using="operands")
 # Most flags and targets are written in these forms, and building the parser slows the start.
 _SIMPLE_TARGET = re.compile(r'target (triple|datalayout) = "([^"]*)"(?:\s|;[^\r\n]*+)*', re.ASCII)
 _SIMPLE = re.compile(r'!(\d{1,20})|!"([^"]*)"|i([1-9]\d?) (-?\d{1,20})', re.ASCII)
-_SIMPLE_LIST = re.compile(r"!(?:\d{1,20} = (distinct )?|([a-z][a-z.]*) = )!\{(.*)\}\s*", re.ASCII)
+_SIMPLE_LIST = re.compile(r"!(?:\d{1,20} = (distinct )?|([a-z][-a-z.]*) = )!\{(.*)\}\s*", re.ASCII)
 
 
 def parse_definition(text: str) -> Written:

@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     """One operand of named metadata, and the line that defines it."""
 
     node: Node
-    line: int
+    line: int | None
 
 
 class Module:

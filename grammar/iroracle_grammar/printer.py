@@ -1,8 +1,9 @@
 """Values back to text, as LLVM prints them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from decimal import Decimal
 from functools import lru_cache
+from itertools import islice
 
 from iroracle_grammar.graph import walk
 from iroracle_grammar.strings import quote
@@ -92,15 +93,23 @@ class Numbering:
 
     def named_metadata(self, name: str) -> str:
         """`!name = !{...}` and the definitions that it needs."""
-        names, reference = self._names, self.reference
-        lines = [
-            f"!{name} = !{{{', '.join([names.get(n) or reference(n) for n in self._roots])}}}\n"
-        ]
-        for node, number in names.items():
+        return self._listing({name: self._roots}, 0)
+
+    def further(self, lists: Mapping[str, Sequence[Node]]) -> str:
+        """More named metadata, to follow that of the roots, whose nodes keep their numbers."""
+        both = Numbering([*self._roots, *(node for each in lists.values() for node in each)])
+        return both._listing(lists, len(self._names))
+
+    def _listing(self, lists: Mapping[str, Sequence[Node]], first_defined: int) -> str:
+        names, reference, heads = self._names, self.reference, ""
+        for name, roots in lists.items():
+            heads += f"!{name} = !{{{', '.join([names.get(n) or reference(n) for n in roots])}}}\n"
+        lines = [heads]
+        for node, number in islice(names.items(), first_defined, None):
             # Most nodes hold no other, and so are one piece of text.
             text = node.pieces[0] if len(node.pieces) == 1 else body(node, reference)
             lines.append(f"{number} = {text}")
-        return "\n".join([*lines, ""]) if names else lines[0]
+        return "\n".join([*lines, ""]) if len(lines) > 1 else heads
 
 
 def inline(value: Metadata) -> str:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING, NamedTuple
 
-from iroracle.areas import link_findings, verify_findings
+from iroracle.areas import link_findings, named_findings, names_for_link, verify_findings
 from iroracle.arguments import count_or_none, dialect_of, list_of_modules, name_and_text, switch
 from iroracle.dialect import DEFAULT_RELEASE, Dialect
 from iroracle.flags.model import FlagModule
 from iroracle.flags.prediction import predict
+from iroracle.named_lists import NamedLists
 from iroracle.result import Result
 from iroracle_grammar.module import Module
 
@@ -35,7 +36,7 @@ def link(
     strict: bool = False,
     extensions: Iterable[Extension] = (),
 ) -> Result:
-    """Predict the flags that `llvm-link` gives for these modules, in this order.
+    """Predict the flags and named metadata that `llvm-link` gives for these modules, in order.
 
     A module given as plain text is named by its position: `m0.ll`, `m1.ll` and so on.
     Raises InputError for text that cannot be read, ValueError for an unknown release or proposal,
@@ -47,7 +48,8 @@ def link(
 def link_in(modules: Iterable[str | Source], dialect: Dialect) -> Result:
     read = [_read(each, position, dialect) for position, each in enumerate(modules)]
     flags = predict("link", [FlagModule.read(each, dialect) for each in read], dialect)
-    return Result(flags, *link_findings(read, dialect))
+    named = [NamedLists.read(each, names_for_link()) for each in read]
+    return Result(flags, *link_findings(read, dialect), *named_findings(named, dialect))
 
 
 def verify(

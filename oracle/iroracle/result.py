@@ -13,6 +13,7 @@ from iroracle.prediction import Prediction
 from iroracle.rule import AnyDeviation, Severity
 from iroracle.run import Place, Remark, Run
 from iroracle_grammar.printer import Numbering, inline
+from iroracle_grammar.values import Node
 
 
 @dataclass(frozen=True)
@@ -27,11 +28,13 @@ class Diagnostic:
 
 
 class Findings(NamedTuple):
-    """What an area other than the flags adds to `verify`."""
+    """What an area other than the flags adds to `verify` or `link`."""
 
     outcome: str
     diagnostics: tuple[Diagnostic, ...]
     deviations: tuple[str, ...]
+    named: tuple[tuple[str, tuple[Node, ...]], ...] = ()
+    """The named metadata of a linked module, with its entries."""
 
 
 _WORST_LAST = ("ok", "unspecified", "error", "undefined")
@@ -61,8 +64,23 @@ class Result:
 
     @cached_property
     def ir(self) -> str:
-        """The resulting data layout, triple and flags. Empty unless the outcome is ok."""
-        return as_ir(self._module) if self._module else ""
+        """The resulting data layout, triple, flags and named metadata. Empty unless the outcome is
+        ok."""
+        if not self._module:
+            return ""
+        flags = [flag.node for flag in self._module.flags or ()]
+        named = Numbering(flags).further(self._named) if self._named else ""
+        return "\n".join(filter(None, [as_ir(self._module), named]))
+
+    @cached_property
+    def named_metadata(self) -> dict[str, tuple[str, ...]]:
+        """The entries of the named metadata that a link joins, such as `llvm.ident`, with
+        references inlined. Empty unless the outcome is ok."""
+        return {name: tuple(map(inline, entries)) for name, entries in self._named.items()}
+
+    @cached_property
+    def _named(self) -> dict[str, tuple[Node, ...]]:
+        return dict(pair for each in self._others for pair in each.named) if self._module else {}
 
     @property
     def deviations(self) -> tuple[str, ...]:
@@ -77,9 +95,11 @@ class Result:
         return (*self._reports(), *notes(flags.run, flags.outcome, flags.deviations), *others)
 
     def as_json(self) -> dict[str, object]:
+        named = {name: list(entries) for name, entries in self.named_metadata.items()}
         return {
             "outcome": self.outcome,
             "flags": list(self.flags),
+            **({"named_metadata": named} if named else {}),
             "diagnostics": [asdict(each) for each in self.diagnostics],
             "deviations": list(self.deviations),
         }

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from iroracle.areas import link_findings, matters_to_link
 from iroracle.dialect import DEFAULT_RELEASE, Dialect
 from iroracle.flags.model import REQUIRE, Flag, FlagModule
 from iroracle.flags.triples import meaning
+from iroracle.named_lists import NamedLists
 from iroracle.result import Findings
 from iroracle.target_id.attributes import ids_in
 from iroracle_builds.reading.origin import Origin
 from iroracle_grammar.errors import InputError
-from iroracle_grammar.module import Module
+from iroracle_grammar.module import Entry, Module
 from iroracle_grammar.target_id import TargetId
 
 
@@ -26,6 +27,8 @@ class Input:
     """That its functions' attributes state."""
     code: Module | None = None
     """The whole text, if more than its flags may matter to a link."""
+    named: Mapping[str, tuple[Entry, ...]] = field(default_factory=dict)
+    """The named metadata that its parser was asked for."""
 
     @property
     def name(self) -> str:
@@ -35,8 +38,9 @@ class Input:
 class InputParser:
     """Most objects of a build have the same outline, which is then parsed only once."""
 
-    def __init__(self, dialect: Dialect) -> None:
+    def __init__(self, dialect: Dialect, names: Collection[str] = ()) -> None:
         self._dialect = dialect
+        self._names = names
         self._parsed: dict[str, Input] = {}
         self._is_shareable: dict[str, bool] = {}
 
@@ -50,19 +54,22 @@ class InputParser:
         if self._is_shareable.get(text):
             return _moved(self._parsed[text], origin)
         try:
-            fresh = _moved(self._parse(origin, text), origin)
+            fresh = _without_lines_of_named(_moved(self._parse(origin, text), origin))
         except InputError as error:
             raise InputError(origin.name, None, f"damaged bitcode: {error.cause}") from None
         if text in self._parsed:
             # Not so if a node is distinct, or otherwise equals nothing in another module.
-            self._is_shareable[text] = nodes(fresh.module) == nodes(self._parsed[text].module)
+            old = self._parsed[text]
+            is_same = nodes(fresh.module) == nodes(old.module) and fresh.named == old.named
+            self._is_shareable[text] = is_same
         self._parsed[text] = fresh
         return fresh
 
     def _parse(self, origin: Origin, text: str) -> Input:
         module = Module(text, name=origin.name, release=self._dialect.release)
         code = module if matters_to_link(module, self._dialect) else None
-        return Input(origin, FlagModule.read(module, self._dialect), ids_in(module), code)
+        named = NamedLists.read(module, self._names).lists
+        return Input(origin, FlagModule.read(module, self._dialect), ids_in(module), code, named)
 
 
 def nodes(module: FlagModule) -> tuple[object, ...] | None:
@@ -81,7 +88,12 @@ def _moved(input: Input, origin: Origin) -> Input:
         triple=old.triple._replace(file=name, line=None),
         data_layout=old.data_layout._replace(file=name, line=None),
     )
-    return Input(origin, module, input.target_ids)
+    return Input(origin, module, input.target_ids, None, input.named)
+
+
+def _without_lines_of_named(input: Input) -> Input:
+    named = {name: tuple(Entry(e.node, None) for e in each) for name, each in input.named.items()}
+    return replace(input, named=named) if named else input
 
 
 def with_behaviors(input: Input, behaviors: Mapping[str, int]) -> Input:

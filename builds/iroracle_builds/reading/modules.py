@@ -1,6 +1,6 @@
 """Reading for a caller that stops at the first bad input."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 
 from iroracle import InputError
 from iroracle_builds.reading.found import Found
@@ -9,12 +9,16 @@ from iroracle_builds.reading.reader import Reader
 
 
 def read_modules(
-    words: Sequence[str], note: Callable[[str], None], *, whole_for: int | None
+    words: Sequence[str],
+    note: Callable[[str], None],
+    *,
+    whole_for: int | None,
+    names: Collection[str] = (),
 ) -> Iterator[Found]:
     """Raises InputError for a damaged input, or if there is no module. See Reader."""
     skipped: list[Skipped] = []
     is_empty = True
-    for each in Reader(words, whole_for=whole_for):
+    for each in Reader(words, whole_for=whole_for, names=names):
         if isinstance(each, Found):
             is_empty = False
             if each.remark:

@@ -1,7 +1,7 @@
 """Reads every module that some arguments name."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import closing
 from itertools import chain
 
@@ -49,18 +49,19 @@ class Reader:
         library: Library | None = None,
         deep: bool | None = None,
         whole_for: int | None = None,
+        names: Collection[str] = (),
     ) -> None:
         """`blobs` are inputs that are already in memory. `library` is closed at the end.
 
         With `deep`, LLVM reads each bitcode module in full, which finds damage in its code.
 
         With `whole_for`, bitcode comes as its whole text, with the flags as that release's `opt`
-        is given them.
+        is given them. An outline has the entries of the named metadata in `names`.
         """
         self.is_deep = deep is not False
         """Once it is iterated: whether all the bitcode was read in full."""
         self._words, self._must_be_deep, self._whole_for = words, bool(deep), whole_for
-        self._blobs, self._library = blobs, library or Library()
+        self._blobs, self._library, self._names = blobs, library or Library(), names
         self._held: list[tuple[Found | Skipped, BitcodeModule | None]] = []
         self._held_bytes = 0
 
@@ -113,10 +114,10 @@ class Reader:
             label = f"module {number}" if number > 1 else None
             inner = blob.inner(b"", label, is_bitcode=True, producer=module.producer)
             try:
-                if not (read := contents(module)):
+                if not (read := contents(module, self._names)):
                     yield blob.skipped("a ThinLTO index, which holds no code"), None
                     continue
-                found = Found(_described(inner.origin, read, modules), read.outline)
+                found = Found(_described(inner.origin, read, modules), read.outline, read.remark)
                 if read.unsupported or self._whole_for:
                     yield self._whole(found, read, module), None
                 else:

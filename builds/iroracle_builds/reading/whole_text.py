@@ -7,9 +7,7 @@ from iroracle.flags.bitcode import Outline
 from iroracle.rule import Command
 from iroracle_builds.reading.errors import Damaged
 
-_RESTATED = re.compile(
-    r"^(target (triple|datalayout)|!llvm\.module\.flags|!llvm\.linker\.options) = .*", re.MULTILINE
-)
+_RESTATED = re.compile(r"^(target (triple|datalayout)|!llvm\.module\.flags) = .*", re.MULTILINE)
 _FLAG_LIST = re.compile(r"^!llvm\.module\.flags = !\{(.*)\}$", re.MULTILINE)
 _CALL_WITH_ELEMENTTYPE = re.compile(r"^  .* elementtype\(.*", re.MULTILINE)
 _TOKEN = re.compile(r'"[^"]*"| elementtype\(|[(\[{<)\]}>,]')

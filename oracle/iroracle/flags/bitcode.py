@@ -59,6 +59,9 @@ class Outline(NamedTuple):
     attributes: tuple[tuple[tuple[str, str], ...], ...] = ()
     """The target attributes of each group."""
     arc_marker: str | None = None
+    named: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """The other named metadata that the reader was asked for, with a reference to each entry."""
+    named_definitions: tuple[str, ...] = ()
 
     def text(self, command: Command, release: int) -> str:
         """A module by itself."""
@@ -68,6 +71,8 @@ class Outline(NamedTuple):
         )
         has_debug_info = any(n.startswith("llvm.dbg.") or n == "llvm.gcov" for n in self.names)
         lines = [*self.declarations, *groups, *["!llvm.dbg.cu = !{}"][:has_debug_info]]
+        lines += [f"!{name} = !{{{', '.join(entries)}}}" for name, entries in self.named]
+        lines += self.named_definitions
         return "\n".join([*lines, self.targets_and_flags(command, release)])
 
     def targets_and_flags(self, command: Command, release: int) -> str:

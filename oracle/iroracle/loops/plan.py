@@ -59,7 +59,7 @@ class Plan:
     @classmethod
     def of(cls, prediction: Prediction[LoopFacts]) -> Plan:
         facts = prediction.facts
-        outcome, diagnostics, deviations = facts.verifier.findings_with(prediction.deviations)
+        outcome, diagnostics, deviations, _ = facts.verifier.findings_with(prediction.deviations)
         run = Run(prediction.run.dialect)
         nests = tuple(_nest(run, planner) for planner in facts.nests)
         return cls(outcome, nests, diagnostics, deviations, _assumptions(facts.loops.setting))

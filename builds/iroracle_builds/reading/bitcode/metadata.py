@@ -91,8 +91,10 @@ class Metadata:
         first = self[node.operands[0] - 1]
         return first if isinstance(first, str) else None
 
-    def spell(self, roots: list[int], constants: Constants) -> tuple[list[str], list[str]]:
-        """Some nodes as text, and the definitions that they need."""
+    def spell(
+        self, roots: list[int], constants: Constants, *, after: int = 0
+    ) -> tuple[list[str], list[str]]:
+        """Some nodes as text, and the definitions that they need, which follow `after` others."""
         spelt = {-1: "null"}
         nodes: list[Record] = []
 
@@ -104,7 +106,7 @@ class Metadata:
                 elif found.code == _VALUE:
                     spelt[number] = constants.typed(*found.operands[:2])
                 elif found.code in (_NODE, _DISTINCT_NODE, _OLD_NODE):
-                    spelt[number] = f"!{FIRST_NUMBER + len(nodes)}"
+                    spelt[number] = f"!{FIRST_NUMBER + after + len(nodes)}"
                     nodes.append(found)
                 else:
                     raise Unsupported("a debug info node")
@@ -118,7 +120,7 @@ class Metadata:
 
         references = list(map(operand, roots))
         definitions, size = [], 0
-        for number, (code, operands, _) in enumerate(nodes, FIRST_NUMBER):
+        for number, (code, operands, _) in enumerate(nodes, FIRST_NUMBER + after):
             if code == _OLD_NODE:
                 parts = list(map(old_operand, operands[::2], operands[1::2]))
             else:

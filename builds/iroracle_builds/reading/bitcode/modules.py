@@ -2,8 +2,9 @@
 
 import re
 import struct
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 from iroracle.flags.bitcode import ARC_MARKER, Outline
@@ -67,6 +68,8 @@ class Contents(NamedTuple):
     """What kept some flags from being read. Each of them is empty in the outline."""
     attributes: Block | None
     types: Block | None
+    remark: str | None = None
+    """Why the outline lacks the named metadata that was asked for."""
 
     def elementtype_positions(self) -> set[int]:
         """Each position at which some argument has the attribute."""
@@ -122,17 +125,17 @@ def _modules(cursor: Cursor) -> Iterator[BitcodeModule]:
     yield from waiting
 
 
-def contents(module: BitcodeModule) -> Contents | None:
+def contents(module: BitcodeModule, named: Collection[str] = ()) -> Contents | None:
     """None for a ThinLTO index, which only looks like a module."""
     try:
-        return _contents(module)
+        return _contents(module, named)
     except Damaged:
         raise
     except (LookupError, ValueError, TypeError, OverflowError, RecursionError):
         raise Damaged("a record is malformed") from None
 
 
-def _contents(module: BitcodeModule) -> Contents | None:
+def _contents(module: BitcodeModule, named: Collection[str]) -> Contents | None:
     block = module.block
     positions: list[int] = []
     fields: dict[int, list[int]] = {}
@@ -160,20 +163,24 @@ def _contents(module: BitcodeModule) -> Contents | None:
     outline = Outline(triple, layout)
     if triple.startswith("amdg") and _ATTRIBUTES in children:
         outline = outline._replace(attributes=_target_attributes(children[_ATTRIBUTES]))
-    unsupported = None
+    unsupported = remark = None
     if _METADATA in children:
         metadata = Metadata(children[_METADATA])
         outline = outline._replace(
             names=tuple(metadata.names), arc_marker=metadata.first_string(ARC_MARKER)
         )
-    if FLAG_LIST in outline.names:
+    wanted = [name for name in outline.names if name in named]
+    if wanted or FLAG_LIST in outline.names:
         strings = module.strings if version == _NEWEST_VERSION else None
         names = strings.first_record().blob if strings else None
         # A record that follows the metadata cannot have changed what it refers to.
         unknown_code = next((code for code, at in unknown if at < children[_METADATA].start), None)
         globals = Globals(block, positions, names, unknown_code)
         constants = Constants(globals, Types(children.get(_TYPES)), children.get(_CONSTANTS))
-        outline, unsupported = _with_flags(outline, metadata, constants)
+        if FLAG_LIST in outline.names:
+            outline, unsupported = _with_flags(outline, metadata, constants)
+        if wanted:
+            outline, remark = _with_named(outline, wanted, metadata, constants)
     has_embedded = "llvm.embedded.objects" in outline.names and _CONSTANTS in children
     embedded = _byte_arrays(children[_CONSTANTS]) if has_embedded else []
     table = module.strings
@@ -184,7 +191,7 @@ def _contents(module: BitcodeModule) -> Contents | None:
     )
     summary = features.summary_of(found, is_thin, has_tests) if found else None
     attributes, types = children.get(_ATTRIBUTES), children.get(_TYPES)
-    return Contents(outline, summary, has_tests, embedded, unsupported, attributes, types)
+    return Contents(outline, summary, has_tests, embedded, unsupported, attributes, types, remark)
 
 
 def _with_flags(
@@ -211,6 +218,24 @@ def _with_flags(
         declarations=tuple(constants.declarations),
     )
     return spelt, unsupported
+
+
+def _with_named(
+    outline: Outline, names: list[str], metadata: Metadata, constants: Constants
+) -> tuple[Outline, str | None]:
+    lists = list(map(metadata.operands, names))
+    try:
+        roots = [root for each in lists for root in each]
+        spelt, definitions = metadata.spell(roots, constants, after=len(outline.definitions))
+    except Unsupported as error:
+        return outline, f"its named metadata was left out, since that depends on {error}"
+    references = iter(spelt)
+    named = tuple((n, tuple(islice(references, len(e)))) for n, e in zip(names, lists, strict=True))
+    return outline._replace(
+        named=named,
+        named_definitions=tuple(definitions),
+        declarations=tuple(constants.declarations),
+    ), None
 
 
 def _target_attributes(groups: Block) -> tuple[tuple[tuple[str, str], ...], ...]:
