@@ -1,0 +1,1 @@
+"""Modules with valid and invalid attachments and named metadata."""
