@@ -5,7 +5,7 @@ from iroracle.attachments.examples import INT, LOAD, attached, function
 from iroracle.attachments.faults import READS_NULL, crashing_on_null
 from iroracle.attachments.tag_rules import VERIFIER
 from iroracle.attachments.type_graph import Field, Step, Tag
-from iroracle.rule import Complaint, Crashes, Erratic, Rules, deviation, quirk, verifying
+from iroracle.rule import Asserts, Complaint, Crashes, Erratic, Rules, deviation, quirk, verifying
 from iroracle.sources import langref
 from iroracle_grammar.values import Int, Node
 
@@ -188,6 +188,29 @@ def offset_is_in_field(step: Step) -> Complaint | None:
     if starts and step.offset.bits < step.offset_at(starts[0]).bits:
         return Complaint("Could not find TBAA parent in struct type node")
     return None
+
+
+@quirk(
+    "size-is-taken-for-offset",
+    of=offsets_have_one_width,
+    on=points.descending,
+    kind="crash-on-invalid",
+    reproducer=attached(
+        LOAD,
+        "tbaa",
+        '!{!1, i64 0, !"inner"}, !{!{}, i64 4, !"other"}, i32 0, i64 4',
+        '!1 = !{!"root"}\n',
+    ),
+)
+def size_as_offset(step: Step) -> None:
+    """Where a path in the new format leaves a type without fields, the verifier subtracts that
+    type's size from the offset. It fails an assertion if the two differ in width."""
+    if step.is_new and len(step.type.operands) == 3:
+        widths = {step.offset.width, step.offset_at(0).width}
+        if len(widths) > 1 and max(widths) > 64:
+            raise Erratic("the verifier subtracts a size of more or fewer words from an offset")
+        if len(widths) > 1:
+            raise Asserts("the verifier subtracts a size of another width from an offset", None)
 
 
 @rule("attachments.tbaa.acyclic", on=points.revisiting, source=_SEMANTICS, error="Cycle detected")
