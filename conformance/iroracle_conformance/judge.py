@@ -54,10 +54,13 @@ class Trial(NamedTuple, Generic[F, S]):
         return messages.read_messages(self.actual.output.stderr, self.experiment.areas)
 
 
-def judge(trial: Trial[F, S], disagreement: str | None = None) -> Steps[Judgement]:
+def judge(
+    trial: Trial[F, S], disagreement: str | None = None, *, tells_known: bool = True
+) -> Steps[Judgement]:
     """Its steps are those of a control, if the verdict needs one.
 
-    `disagreement` is how the oracle contradicts what a documented case states.
+    `disagreement` is how the oracle contradicts what a documented case states. Without
+    `tells_known`, a result that is just as built is a PASS, which spares finding its deviations.
     """
     experiment, built, ending = trial.experiment, trial.built, trial.actual.output.ending
     fit = _fit(trial, built)
@@ -73,7 +76,7 @@ def judge(trial: Trial[F, S], disagreement: str | None = None) -> Steps[Judgemen
     if _ends_as_declared(trial):
         match, shown = _Fit(built, []), _cause_of_undefined(built)
     elif not fit.faults:
-        shown = _shown(trial, fit.expected)
+        shown = _shown(trial, fit.expected) if tells_known or fit.differences else []
     elif fixed := _fit_with_fixes(trial, fit.expected):
         match, shown = fixed, _shown(trial, fixed.expected)
         is_other = fixed.expected.effect != fit.expected.effect

@@ -67,7 +67,8 @@ class Observer(Generic[S]):
         for runner in self.runners:
             bench = runner.bench(programs=programs)
             for batch in apart([each for each in candidates if runner in each.expected]):
-                results = _all_judged([each.expected[runner] for each in batch], bench)
+                tasks = [each.expected[runner] for each in batch]
+                results = _all_judged(tasks, bench, self.strict)
                 for candidate, result in zip(batch, results, strict=True):
                     found = self.conflicts(*result, runner, programs)
                     yield from ((signature, candidate.scenario) for signature in found)
@@ -128,12 +129,15 @@ def judged(task: Task, bench: Bench) -> Steps[tuple[Trial[Any, Any], Judgement]]
     return trial, (yield from judge(trial))
 
 
-def _all_judged(tasks: Sequence[Task], bench: Bench) -> list[tuple[Trial[Any, Any], Judgement]]:
+def _all_judged(
+    tasks: Sequence[Task], bench: Bench, strict: bool
+) -> list[tuple[Trial[Any, Any], Judgement]]:
     sharing = batches([batch_key(each.case) for each in tasks])
     ran = together((trials([tasks[at] for at in batch], bench) for batch in sharing), bench.run)
     by_position = dict(zip(chain(*sharing), chain(*ran), strict=True))
     in_order = [by_position[at] for at in range(len(tasks))]
-    return list(zip(in_order, together(map(judge, in_order), bench.run), strict=True))
+    judging = (judge(trial, tells_known=strict) for trial in in_order)
+    return list(zip(in_order, together(judging, bench.run), strict=True))
 
 
 def _is_library_alone(case: Case, runner: Runner) -> bool:

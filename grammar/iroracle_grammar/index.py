@@ -2,7 +2,6 @@
 
 import re
 import unicodedata
-from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import NamedTuple
@@ -51,6 +50,7 @@ _REFERENCE = re.compile(r"!\s*+(\d{1,21})", re.ASCII)
 _SYMBOL = re.compile(rf"[@%]{NAME}", re.ASCII)
 # References are checked a piece at a time, which keeps the work within the processor's caches.
 _PIECE = 1 << 20
+_BLOCK = 2048
 
 
 class Span(NamedTuple):
@@ -68,6 +68,8 @@ class Index:
         self.numbered: dict[int, int] = {}
         """Where the definition of each `!N` starts."""
         self._entities: dict[str, list[Span]] = {}
+        self._first_lines = [1]
+        """The line on which each block of the text starts, as far as anyone has asked."""
         self._check_characters()
         self._scan()
         self._check_references()
@@ -77,18 +79,11 @@ class Index:
         return self._entities.get(kind, [])
 
     def line(self, offset: int) -> int:
-        return self.text.count("\n", 0, offset) + 1
-
-    def lines(self, offsets: list[int]) -> list[int]:
-        """The line of each offset, in one pass over the text."""
-        ordered = sorted(offsets)
-        found = []
-        line, previous = 1, 0
-        for offset in ordered:
-            line += self.text.count("\n", previous, offset)
-            previous = offset
-            found.append(line)
-        return [found[bisect_left(ordered, offset)] for offset in offsets]
+        block, firsts = offset // _BLOCK, self._first_lines
+        while len(firsts) <= block:
+            end = len(firsts) * _BLOCK
+            firsts.append(firsts[-1] + self.text.count("\n", end - _BLOCK, end))
+        return firsts[block] + self.text.count("\n", block * _BLOCK, offset)
 
     def error(self, offset: int, cause: str) -> InputError:
         return InputError(self.file, self.line(offset), cause)

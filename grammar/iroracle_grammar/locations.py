@@ -37,7 +37,8 @@ def subprogram_of(location: PlacedNode) -> PlacedNode | None:
 
 def file_of(location: Placed) -> Placed:
     """The `!DIFile` of a `!DILocation`."""
-    return _field(_field(location, "scope"), "file")
+    scope = location.reference("scope") if isinstance(location, PlacedNode) else None
+    return scope and scope.reference("file")
 
 
 def text_in(value: Placed, label: str, default: str = "") -> str:

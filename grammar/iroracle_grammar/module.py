@@ -1,7 +1,7 @@
 """The model of a module, which every area reads. Only what is asked for gets parsed."""
 
 import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from functools import cached_property, lru_cache
 from typing import NamedTuple
 
@@ -70,12 +70,7 @@ class Module:
         return self.index.line(self._targets[what][1].start) if what in self._targets else None
 
     def line(self, offset: int) -> int:
-        """For callers that ask many times: the first call indexes the whole text."""
-        return bisect_left(self._line_ends, offset) + 1
-
-    @cached_property
-    def _line_ends(self) -> list[int]:
-        return [found.start() for found in re.finditer("\n", self.index.text)]
+        return self.index.line(offset)
 
     @cached_property
     def globals(self) -> dict[str, Global]:
@@ -155,7 +150,7 @@ class Module:
                     place = needed[operand.number] if isinstance(operand, Reference) else None
                     offsets.append(place.start if place else start)
         nodes = build(unique_as_parsed(reader.in_text_order, roots))
-        return tuple(map(Entry, nodes, self.index.lines(offsets)))
+        return tuple(map(Entry, nodes, map(self.line, offsets)))
 
     def _reachable(self, spans: list[Span], name: str) -> dict[int, Span]:
         found: dict[int, Span] = {}
