@@ -79,7 +79,7 @@ class _Entities(OperandTransformer):
 _GRAMMAR = Grammar("metadata", _Entities(), using="operands")
 # Most flags and targets are written in these forms, and building the parser slows the start.
 _SIMPLE_TARGET = re.compile(r'target (triple|datalayout) = "([^"]*)"(?:\s|;[^\r\n]*+)*', re.ASCII)
-_SIMPLE = re.compile(r'!(\d{1,20})|!"([^"]*)"|i([1-9]\d?) (-?\d{1,20})', re.ASCII)
+_SIMPLE = re.compile(r'!(\d{1,20})|!"([^"]*)"|i([1-9]\d?) (-?\d{1,20}|zeroinitializer)', re.ASCII)
 _SIMPLE_LIST = re.compile(r"!(?:\d{1,20} = (distinct )?|([a-z][-a-z.]*) = )!\{(.*)\}\s*", re.ASCII)
 
 
@@ -98,7 +98,9 @@ def parse_definition(text: str) -> Written:
 def _simple_element(found: re.Match[str]) -> Element:
     number, string, width, digits = found.groups()
     if width:
-        return Operand(integer(int(width)), Value("integer", digits))
+        # The outline of bitcode spells every zero as `zeroinitializer`.
+        value = Value("integer", "0" if digits == "zeroinitializer" else digits)
+        return Operand(integer(int(width)), value)
     return Reference(int(number)) if number else unescape(string)
 
 
