@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from iroracle.dialect import Dialect
 from iroracle.flags import points
 from iroracle.flags.examples import module
 from iroracle.flags.model import REQUIRE, Flag, FlagModule, has_known_behavior
@@ -89,6 +90,11 @@ def linker_aborts(upgraded: FlagModule, version: int, run: Run) -> None:
     aborts if they have broken it."""
     if version == CURRENT and not is_valid(run, upgraded):
         raise Crashes("a module with Debug Info Version 3 is invalid once it is upgraded")
+
+
+def is_verified_on_load(written: FlagModule, dialect: Dialect) -> bool:
+    """Then any fault that the verifier finds aborts the tool, in whichever area it is."""
+    return _version(_version_flag(Run(dialect), written.flags or ())) == CURRENT
 
 
 @driver(on=points.loading(KEY, Has.DEBUG_INFO))
