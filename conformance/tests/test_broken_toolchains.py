@@ -39,6 +39,8 @@ _HINT = (
 )
 _ID = (editing(r":xnack[-+]", ""), editing(r'(amdgcn_target "[^":]*)', r"\1:sramecc-"))
 _ELF_FLAG = (editing(r"XNACK_O\w+", ""), editing(r"SRAMECC_ANY", "SRAMECC_ON"))
+_ATTACHMENT = (editing(r", !(range|tbaa) !\d+", ""), editing(r"^  ret void", r"\g<0>, !prof !{}"))
+_ENTRY = (editing(r"^(!llvm.ident = .*), !\d+", r"\1"), editing(r"\Z", "!llvm.commandline = !{}\n"))
 _SYMBOL = (editing(r"(?s)-- Begin function.*?-- End function", ""),)
 
 # For each area and program: the edits that drop and add one fact, and cases of each kind of ending.
@@ -93,6 +95,16 @@ OPERATIONS = {
     ("regions", "llvm-link"): (_REGION, "link/scope"),
     ("regions", "lli"): (_NUMBER, "langref/same-trace"),
     ("regions", "llc"): (_SYMBOL, "strip/scope"),
+    ("attachments", "opt"): (
+        _ATTACHMENT,
+        "verifying/range-wraps verifying/tbaa-scalar-tag verifying/range-overlaps"
+        " verifying/one-weight-for-select deviation/null-limit-crashes-verifier"
+        " deviation/nontemporal-node-is-not-checked",
+    ),
+    ("attachments", "llvm-link"): (
+        _ENTRY,
+        "verifying/entries-are-appended verifying/ident-of-two-is-linked",
+    ),
     ("implements", "llvm-link"): (_ATTRIBUTE, "rfc/linked-in link/used"),
     ("implements", "opt"): (_ATTRIBUTE, "globaldce/used O2/used measured/intrinsic-body"),
     ("implements", "lli"): (_NUMBER, "rfc/vec-add"),

@@ -9,6 +9,7 @@ CALL = "%v = call i32 @g()"
 SELECT = "%v = select i1 %c, i32 1, i32 2"
 INT = '!{!"int", !{!"root"}, i64 0}'
 """A scalar type for `!tbaa`."""
+DEBUG_INFO_VERSION = '!llvm.module.flags = !{!999}\n!999 = !{i32 2, !"Debug Info Version", i32 3}\n'
 
 
 def function(*instructions: str, after: str = "") -> str:

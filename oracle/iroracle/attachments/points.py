@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from iroracle.attachments.type_graph import Field, Step, Tag
+from iroracle.dialect import Dialect
 from iroracle.point import Point
 from iroracle.rule import Complaint
+from iroracle_grammar.module import Module
 from iroracle_grammar.types import VOID, Type
 from iroracle_grammar.values import Int, Metadata, Node
 
@@ -85,8 +87,11 @@ sound then."""
 ending: Point[[Tag, set[Node]], Complaint] = Point(AREA, stops=True)
 """A tag, and the type nodes on its whole path."""
 
+refusing: Point[[Module, Dialect], None] = Point(AREA)
+"""A module in which the verifier has found a fault."""
+
 # Named metadata, narrowed by the name.
 on_list: Point[[Sequence[Node]], Complaint] = Point(AREA, stops=True)
 on_entry: Point[[Node, str], Complaint] = Point(AREA, stops=True)
 joining: Point[[Sequence[Node], Sequence[Sequence[Node]]], Sequence[Node]] = Point(AREA)
-"""The linked module's entries so far in the rules' work, and those of each input."""
+"""The linked module's entries as the rules before have left them, and those of each input."""

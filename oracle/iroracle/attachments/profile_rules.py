@@ -19,6 +19,7 @@ _ORIGIN_SINCE = 19
 _UNKNOWN_SINCE = 21
 _TOO_SHORT = Complaint("!prof annotations should have no less than 2 operands")
 _NO_NAME = "!prof annotations should have|first operand should not be null|name of the !prof"
+_NO_COUNT = "first operand should be 'function|integer argument to function_entry"
 _CALL_TARGET, _SIZE, _VTABLE = range(3)
 
 
@@ -224,7 +225,7 @@ def only_definition_has_profile(nodes: Sequence[Node], is_definition: bool) -> C
 @rule(
     "attachments.prof.entry-count",
     on=points.on_function_profile,
-    error=f"{_NO_NAME}|function_entry_count|second operand should not be null|'unknown' !prof",
+    error=f"{_NO_NAME}|{_NO_COUNT}|second operand should not be null|'unknown' !prof",
 )
 def function_has_entry_count(node: Node, release: int) -> Complaint | None:
     """The profile of a function is `function_entry_count` or `synthetic_function_entry_count`,

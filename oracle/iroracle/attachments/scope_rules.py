@@ -11,7 +11,7 @@ from iroracle_grammar.values import Metadata, Node
 rule = Rules(langref("noalias-and-alias-scope-metadata"))
 
 
-@rule("attachments.alias.scope.list", on=points.in_scope_list, error="^error: scope list must")
+@rule("attachments.alias.scope.list", on=points.in_scope_list, error="scope list must consist")
 def list_holds_nodes(scope: Metadata) -> Complaint | None:
     """Each operand of `!alias.scope` or `!noalias` is a node."""
     if isinstance(scope, Node):

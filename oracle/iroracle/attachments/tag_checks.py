@@ -12,7 +12,7 @@ from iroracle.rule import Complaint, Crashes
 from iroracle.run import Place, Run
 from iroracle_grammar.values import Int, Node
 
-LONG_PATH = 64
+LONG_PATH = 32
 """The steps that a path takes one by one, before it looks for a shortcut."""
 _MOST_STEPS_NEAR_CYCLES = 200_000
 
@@ -102,14 +102,15 @@ class TagChecks:
         return Shortcuts(TagChecks(Run(self._run.dialect), self._scalars)._after)
 
     def _after(self, step: Step) -> Step | None:
-        run, nowhere = self._run, _Nowhere()
+        """None too if a deviation shows here, so that no path skips this step."""
+        run, nowhere, departures = self._run, _Nowhere(), self._run.departures
         try:
-            if self._enter(nowhere, step) and run.check(nowhere, points.on_step, step, None):
-                following = self._descend(nowhere, step)
-                return following if following and not is_root(following.type) else None
+            is_sound = self._enter(nowhere, step) and run.check(nowhere, points.on_step, step, None)
+            following = self._descend(nowhere, step) if is_sound else None
         except Crashes:
-            pass
-        return None
+            return None
+        goes_on = following and not is_root(following.type) and run.departures == departures
+        return following if goes_on else None
 
 
 class _Nowhere:

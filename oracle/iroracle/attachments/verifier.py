@@ -72,6 +72,9 @@ def _verify(survey: Survey, run: Run, facts: MetadataFacts) -> None:
     for holder in parsed:
         verifier.check(holder)
     check_named(run, [survey.named], verifier.tags)
+    if run.reports:
+        run.place = run.reports[0].place
+        run.ask(points.refusing, survey.module, run.dialect)
 
 
 def _parse(run: Run, survey: Survey, written: _Written) -> tuple[Site, Place]:

@@ -54,6 +54,7 @@ def _module(pick: Pick) -> Sketch:
     holders = tuple(_holder(pick, nodes) for _ in range(pick((1, 1, 2, 3))))
     profiles = tuple(nodes.entry_count() for _ in range(pick((*[0] * 30, 1, 1, 1, 2))))
     sketch = Sketch(tuple(nodes.definitions), holders, (), profiles, pick((False, True)))
+    sketch = sketch._replace(has_debug_info=pick(range(100)) == 99)
     return _with_named(pick, nodes, sketch) if pick(range(8)) == 7 else sketch
 
 

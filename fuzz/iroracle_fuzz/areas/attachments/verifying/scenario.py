@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple, TypeVar
 
+from iroracle.attachments.examples import DEBUG_INFO_VERSION
 from iroracle.rule import Command
 from iroracle_conformance.areas.attachments.verifying import vocabulary
 from iroracle_conformance.case import Case, generated
@@ -34,6 +35,7 @@ class Sketch(NamedTuple):
     """Of the function."""
     is_reversed: bool = False
     """The nodes are written last first, so that most references point forward."""
+    has_debug_info: bool = False
 
     def reached(self) -> list[int]:
         found = [number for each in self.holders for _, number in each.attachments]
@@ -48,6 +50,7 @@ class Sketch(NamedTuple):
         for number in self.reached():
             operands, distinct = self.nodes[number]
             after.append(f"!{number} = {'distinct ' * distinct}{_listed(operands)}\n")
+        after += [DEBUG_INFO_VERSION] * self.has_debug_info
         uses = [
             vocabulary.Use(instruction, tuple((kind, f"!{number}") for kind, number in attached))
             for instruction, attached in self.holders
@@ -96,6 +99,8 @@ def _simpler(sketch: Sketch) -> Iterator[Sketch]:
     yield from (sketch._replace(holders=each) for each in _each_without_one(sketch.holders))
     yield from (sketch._replace(named=each) for each in _each_without_one(sketch.named))
     yield from (sketch._replace(profiles=each) for each in _each_without_one(sketch.profiles))
+    if sketch.has_debug_info:
+        yield sketch._replace(has_debug_info=False)
     for at, holder in enumerate(sketch.holders):
         for fewer in _each_without_one(holder.attachments):
             holders = replaced(sketch.holders, at, holder._replace(attachments=fewer))
