@@ -34,7 +34,7 @@ class Findings(NamedTuple):
     diagnostics: tuple[Diagnostic, ...]
     deviations: tuple[str, ...]
     named: tuple[tuple[str, tuple[Node, ...]], ...] = ()
-    """The named metadata of a linked module, with its entries."""
+    """The named metadata of the result, with its entries."""
 
 
 _WORST_LAST = ("ok", "unspecified", "error", "undefined")

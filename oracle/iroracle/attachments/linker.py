@@ -19,7 +19,6 @@ def predict_link(inputs: Sequence[NamedLists], dialect: Dialect) -> Prediction[M
 
 
 def _link(inputs: Sequence[NamedLists], run: Run, facts: MetadataFacts) -> None:
-    facts.is_link = True
     for name in dict.fromkeys(name for each in inputs for name in each.lists):
         lists = [[entry.node for entry in each.lists.get(name, ())] for each in inputs]
         joined: Sequence[Node] = run.rewrite(points.joining(name), (), lists)

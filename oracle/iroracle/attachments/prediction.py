@@ -21,7 +21,6 @@ class MetadataFacts:
     attached: list[tuple[str, Node]] = field(default_factory=list)
     """The kind and node of each attachment, in the order of the text. A link has none."""
     named: dict[str, tuple[Node, ...]] = field(default_factory=dict)
-    is_link: bool = False
 
     def again(self, dialect: Dialect) -> Prediction[MetadataFacts]:
         return predict(self.work, dialect)
@@ -47,5 +46,5 @@ def findings(prediction: Prediction[MetadataFacts]) -> Findings:
     said = [diagnostic("error", r.rule.id, r.complaint.message, r.place) for r in run.reports]
     said += notes(run, prediction.outcome, deviations)
     ids = tuple(each.id for each in deviations)
-    named = tuple(facts.named.items()) if facts.is_link else ()
+    named = tuple(facts.named.items())
     return Findings(prediction.outcome, tuple(dict.fromkeys(said)), ids, named)
