@@ -15,7 +15,7 @@ from iroracle_fuzz.area import HAZARD, Area, Candidate, Evidence, S, Signature, 
 from iroracle_fuzz.evidence import gather
 from iroracle_fuzz.runner import Runner
 from iroracle_fuzz.waivers import Waiver
-from iroracle_toolchains.bench import Bench, Steps, together
+from iroracle_toolchains.bench import Bench, together
 from iroracle_toolchains.toolchain import Invocation
 
 Found = Iterator[tuple[Signature, S]]
@@ -68,7 +68,7 @@ class Observer(Generic[S]):
             bench = runner.bench(programs=programs)
             for batch in apart([each for each in candidates if runner in each.expected]):
                 tasks = [each.expected[runner] for each in batch]
-                results = _all_judged(tasks, bench, self.strict)
+                results = judged(tasks, bench, tells_known=self.strict)
                 for candidate, result in zip(batch, results, strict=True):
                     found = self.conflicts(*result, runner, programs)
                     yield from ((signature, candidate.scenario) for signature in found)
@@ -83,8 +83,8 @@ class Observer(Generic[S]):
             return found
         if _is_library_alone(trial.case, runner):
             return []
-        bench = runner.bench(programs=True)
-        return self._signatures(*bench.alone(judged(Task(trial.case, trial.built), bench)), runner)
+        (again,) = judged([Task(trial.case, trial.built)], runner.bench(programs=True))
+        return self._signatures(*again, runner)
 
     def is_in_doubt(self, case: Case, runner: Runner, programs: bool) -> bool:
         is_library = _is_library_alone(case, runner) or (runner.library and not programs)
@@ -119,24 +119,22 @@ class Observer(Generic[S]):
     def evidence(self, scenario: S, signature: Signature) -> Evidence:
         """Run it once more on the real programs."""
         runner = next(each for each in self.runners if each.name == signature.toolchain)
-        task, bench = self.task(scenario, runner), runner.bench(programs=True)
+        return gather(signature, *self._on_programs(scenario, runner))
+
+    def _on_programs(self, scenario: S, runner: Runner) -> tuple[Trial[Any, Any], Judgement]:
+        task = self.task(scenario, runner)
         assert task
-        return gather(signature, *bench.alone(judged(task, bench)))
+        return judged([task], runner.bench(programs=True))[0]
 
 
-def judged(task: Task, bench: Bench) -> Steps[tuple[Trial[Any, Any], Judgement]]:
-    (trial,) = yield from trials([task], bench)
-    return trial, (yield from judge(trial))
-
-
-def _all_judged(
-    tasks: Sequence[Task], bench: Bench, strict: bool
+def judged(
+    tasks: Sequence[Task], bench: Bench, *, tells_known: bool = True
 ) -> list[tuple[Trial[Any, Any], Judgement]]:
     sharing = batches([batch_key(each.case) for each in tasks])
     ran = together((trials([tasks[at] for at in batch], bench) for batch in sharing), bench.run)
     by_position = dict(zip(chain(*sharing), chain(*ran), strict=True))
     in_order = [by_position[at] for at in range(len(tasks))]
-    judging = (judge(trial, tells_known=strict) for trial in in_order)
+    judging = (judge(trial, tells_known=tells_known) for trial in in_order)
     return list(zip(in_order, together(judging, bench.run), strict=True))
 
 

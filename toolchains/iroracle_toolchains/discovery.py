@@ -101,15 +101,15 @@ def installed() -> list[Toolchain]:
 
 def release_of(toolchain: Toolchain) -> int:
     """The major version, which may be newer than any that we know."""
-    major = re.match(r"\d{1,4}", toolchain.version)
+    major = toolchain.routes[0].banner.major
     if not major:
         raise ToolchainError(f"{toolchain.location} does not say its LLVM version; give --llvm")
-    if int(major[0]) < OLDEST:
+    if major < OLDEST:
         raise ToolchainError(
             f"{toolchain.location} says it is version {toolchain.version}, and the rules start at"
             f" LLVM {OLDEST}; give --llvm if that is not its LLVM release"
         )
-    return int(major[0])
+    return major
 
 
 def _linkers_on_path() -> Iterator[str]:

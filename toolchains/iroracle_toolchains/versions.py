@@ -23,7 +23,7 @@ class Banner(NamedTuple):
     @property
     def major(self) -> int:
         """0 if the program does not say."""
-        return int(re.split(r"\D", self.version)[0] or 0)
+        return int(re.split(r"\D", self.version[:4])[0] or 0)
 
     @classmethod
     def read(cls, program: str, words: Sequence[str], output: Output) -> "Banner":

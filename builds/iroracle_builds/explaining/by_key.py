@@ -9,7 +9,7 @@ from iroracle_builds.explaining.keys import about, behavior_name
 from iroracle_builds.explaining.remedies import to_agree, to_match, weight
 from iroracle_builds.explaining.survey import Group, Survey, having, names, rows
 from iroracle_builds.explaining.trials import (
-    Trial,
+    TrialLink,
     as_given,
     attempt,
     conditions,
@@ -137,7 +137,7 @@ class _Examination:
         return f"With another behaviour (--what-if): {'; '.join(results)}." if results else None
 
     def _order(self) -> Finding | None:
-        by_result: dict[str, Trial] = {}
+        by_result: dict[str, TrialLink] = {}
         for trial in self._others:
             by_result.setdefault(trial.result if trial.flag else "", trial)
         if len(by_result) < 2:
@@ -155,7 +155,7 @@ class _Examination:
             fix=to_agree(self._key, self._groups),
         )
 
-    def _lowering(self, trials: Sequence[Trial], highest: int) -> list[Trial]:
+    def _lowering(self, trials: Sequence[TrialLink], highest: int) -> list[TrialLink]:
         return [t for t in trials if t.flag and t.flag.behavior == MIN and t.level < highest]
 
     def _lowered(self) -> Finding | None:

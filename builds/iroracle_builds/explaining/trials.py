@@ -30,7 +30,7 @@ def flag_of(behavior: int, key: str, value: Metadata) -> Flag:
 _FILLER = flag_of(ERROR, "filler", Int(32, 1))
 
 
-class Trial(NamedTuple):
+class TrialLink(NamedTuple):
     order: Sequence[Group]
     flag: Flag | None
     """The merged flag, if the link succeeds."""
@@ -50,14 +50,14 @@ class Trial(NamedTuple):
         return "a crash" if self.crashes else "an error"
 
 
-def attempt(order: Sequence[Group], dialect: Dialect) -> Trial:
+def attempt(order: Sequence[Group], dialect: Dialect) -> TrialLink:
     key = next((group.flag.key for group in order if group.flag), None)
     key = key if key in _KEYS_THAT_MERGE_APART else _PLAIN_KEY
     prediction = predict("link", [_stand_in(group, str(key)) for group in order], dialect)
     run, module = prediction.run, prediction.facts.module
     causes = [report.rule.id for report in run.reports if report.rule.severity == "error"]
     causes += [remark.rule.id for remark in run.undefined]
-    return Trial(
+    return TrialLink(
         order,
         find(module.flags or (), str(key)) if module and prediction.ending == "ok" else None,
         next((id for id in causes if id.startswith(_CONFLICT_RULES)), None),
@@ -72,7 +72,7 @@ def _stand_in(group: Group, key: str) -> FlagModule:
     return FlagModule("", (flag_of(group.flag.behavior or 0, key, group.flag.value), _FILLER))
 
 
-def as_given(groups: Sequence[Group], survey: Survey) -> Trial:
+def as_given(groups: Sequence[Group], survey: Survey) -> TrialLink:
     """Only the first and last input of a group can make a difference."""
     ends = {
         pick(survey.position[each] for each in group.inputs): group
@@ -82,7 +82,7 @@ def as_given(groups: Sequence[Group], survey: Survey) -> Trial:
     return attempt([ends[position] for position in sorted(ends)], survey.dialect)
 
 
-def in_any_order(groups: Sequence[Group], dialect: Dialect) -> list[Trial]:
+def in_any_order(groups: Sequence[Group], dialect: Dialect) -> list[TrialLink]:
     """The lowest and highest value of each behaviour stand for those between them."""
     by_behavior: dict[object, list[Group]] = {}
     for group in sorted(groups, key=_rank):

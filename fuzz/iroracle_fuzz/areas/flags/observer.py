@@ -20,7 +20,7 @@ from iroracle_fuzz.areas.flags.breaches import Breach, check_laws
 from iroracle_fuzz.areas.flags.known import explain_breach, law_evidence
 from iroracle_fuzz.areas.flags.scenario import Reader, Scenario, case_of, sources, text_of
 from iroracle_fuzz.evidence import gather
-from iroracle_fuzz.observing import Found, Observer, Task, judged
+from iroracle_fuzz.observing import Found, Observer, Task
 from iroracle_fuzz.runner import Runner
 from iroracle_toolchains.toolchain import Invocation, Output
 
@@ -169,12 +169,10 @@ class FlagObserver(Observer[Scenario]):
         other = next(r for r in self.runners if both(first.name, r.name) == signature.toolchain)
         changed = DEVIATIONS.get(signature.cause) or self.rules.get(signature.cause)
         summary = f"They differ in {signature.cause}. {changed.summary if changed else ''}".strip()
-        sides = []
-        for runner in (first, other):
-            task, bench = self.task(scenario, runner), runner.bench(programs=True)
-            assert task
-            result = bench.alone(judged(task, bench))
-            sides.append(gather(signature._replace(known=None), *result, summary))
+        sides = [
+            gather(signature._replace(known=None), *self._on_programs(scenario, runner), summary)
+            for runner in (first, other)
+        ]
         return sides[0]._replace(
             commands=[*sides[0].commands, *sides[1].commands],
             behaviors={
