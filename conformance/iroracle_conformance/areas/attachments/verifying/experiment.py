@@ -8,6 +8,7 @@ from iroracle.attachments import examples
 from iroracle.attachments.joining import KINDS, NAMED_METADATA
 from iroracle.attachments.linker import predict_link
 from iroracle.attachments.prediction import MetadataFacts, findings
+from iroracle.attachments.tool_rules import aborts_with_debug_info
 from iroracle.attachments.verifier import predict_verify
 from iroracle.dialect import Dialect
 from iroracle.named_lists import NamedLists
@@ -20,6 +21,7 @@ from iroracle_conformance.lit.script import Script
 from iroracle_conformance.observation import Observation, observed
 from iroracle_grammar.module import Module
 from iroracle_toolchains.bench import Bench, Steps
+from iroracle_toolchains.routes.driven import Driven
 from iroracle_toolchains.toolchain import Invocation
 
 Expected = Prediction[MetadataFacts]
@@ -57,6 +59,11 @@ class Verifying(Experiment[MetadataFacts, Lines]):
         entries = (entry for each in expected.facts.named.values() for entry in each)
         if case.command == "link" and any(each.names_global for each in entries):
             return "an entry names a global, and the oracle does not know whether that is linked"
+        route = bench.toolchain.route_for(self.invocation(case, expected))
+        if isinstance(route, Driven) and expected.run.undefined_by is aborts_with_debug_info:
+            return (
+                f"{route.name} may abort on any invalid module, so an abort on load tells nothing"
+            )
         return super().obstacle(case, expected, bench)
 
     def observe(self, case: Case, expected: Expected, bench: Bench) -> Steps[Observation[Lines]]:
