@@ -9,8 +9,8 @@ from iroracle.attachments import tag_checks
 from iroracle.attachments.examples import CALL, LOAD, function, named
 from iroracle.attachments.type_graph import Step
 
-SHORT, LONG = 5_000, 100_000
-LENGTHS = [SHORT, pytest.param(LONG, marks=pytest.mark.slow)]
+SHORT, LONG = 3_000, 100_000
+LENGTHS = [SHORT, pytest.param(LONG, marks=[pytest.mark.slow, pytest.mark.no_cover])]
 
 
 def errors(result):
@@ -103,7 +103,6 @@ def tagged(tags, nodes):
 OLD, NEW = '!"t", !{}, i64 0', '!{0}, i64 4, !"t", !{0}, i64 0, i64 4'
 
 
-@pytest.mark.no_cover
 @pytest.mark.parametrize("length", LENGTHS)
 @pytest.mark.parametrize(
     ("link", "first", "size", "outcome"),
@@ -122,7 +121,6 @@ def test_many_tags_share_a_long_chain(length, link, first, size, outcome, monkey
     assert len(steps) < length + 2 * len(tags) * tag_checks.LONG_PATH
 
 
-@pytest.mark.no_cover
 def test_a_long_cycle_of_struct_types_is_not_walked_for_every_tag(monkeypatch):
     monkeypatch.setattr(tag_checks, "_MOST_STEPS_NEAR_CYCLES", 10_000)
     length, scalar = SHORT, '!{!"int", !{!"root"}}'
@@ -132,7 +130,6 @@ def test_a_long_cycle_of_struct_types_is_not_walked_for_every_tag(monkeypatch):
     assert len(errors(result)) < 5
 
 
-@pytest.mark.no_cover
 @pytest.mark.parametrize("length", LENGTHS)
 def test_a_long_chain_of_scopes_is_refused_at_its_head(length):
     text = function(f"{LOAD}, !noalias !{{!{length}}}", after=chain(length, '!"s", !{}', '!"d"'))

@@ -213,6 +213,23 @@ def size_as_offset(step: Step) -> None:
             raise Asserts("the verifier subtracts a size of another width from an offset", None)
 
 
+@quirk(
+    "parent-is-taken-for-node",
+    of=type_has_head_and_fields,
+    on=points.descending,
+    kind="crash-on-invalid",
+    reproducer=attached(
+        LOAD, "tbaa", '!{i64 0, i64 4, !"orphan"}, !{!{}, i64 4, !"int"}, i64 0, i64 4'
+    ),
+)
+def parent_as_node(step: Step) -> None:
+    """Where a path in the new format leaves a type without fields, the verifier reads the parent
+    as a node, even if it is a string or a constant."""
+    parent, *rest = step.type.operands
+    if step.is_new and len(rest) == 2 and not isinstance(parent, Node):
+        raise Erratic("the verifier reads a string or a constant as a type node")
+
+
 @rule("attachments.tbaa.acyclic", on=points.revisiting, source=_SEMANTICS, error="Cycle detected")
 def path_has_no_cycle(step: Step, passed: set[Node]) -> Complaint | None:
     """The path from the base type passes through no type twice."""

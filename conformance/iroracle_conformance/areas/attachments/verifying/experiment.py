@@ -1,6 +1,7 @@
 """Has a toolchain verify or link modules, and reads the metadata in what it prints."""
 
 from collections.abc import Iterator
+from copy import copy
 from dataclasses import replace
 from itertools import zip_longest
 
@@ -10,9 +11,12 @@ from iroracle.attachments.linker import predict_link
 from iroracle.attachments.prediction import MetadataFacts, findings
 from iroracle.attachments.tool_rules import aborts_with_debug_info
 from iroracle.attachments.verifier import predict_verify
+from iroracle.catalogue import RULES
 from iroracle.dialect import Dialect
 from iroracle.named_lists import NamedLists
 from iroracle.prediction import Prediction
+from iroracle.rule import Complaint
+from iroracle.run import Report
 from iroracle_conformance.areas.attachments.verifying import reading, scripting, vocabulary
 from iroracle_conformance.areas.attachments.verifying.reading import Lines
 from iroracle_conformance.case import Case, numbered
@@ -26,6 +30,7 @@ from iroracle_toolchains.toolchain import Invocation
 
 Expected = Prediction[MetadataFacts]
 _MOST_QUOTED = 200
+_ABOUT_TAGS = [rule for id, rule in RULES.items() if id.startswith("attachments.tbaa.")]
 
 
 class Verifying(Experiment[MetadataFacts, Lines]):
@@ -79,6 +84,25 @@ class Verifying(Experiment[MetadataFacts, Lines]):
                 kind = "amount of metadata" if len(facts) < len(wanted) else "metadata"
                 yield Difference(kind, f"expected {due[:_MOST_QUOTED]}, got {got[:_MOST_QUOTED]}")
                 return
+
+    def predictable(
+        self, built: Expected, actual: Observation[Lines]
+    ) -> tuple[Expected, Observation[Lines]] | None:
+        """After a stray read in a type node, the tool may give any error about tags, or none.
+        Any other fault must still be reported, and an accepted module must still be whole."""
+        if built.ending != "erratic" or not (built.facts.attached or built.facts.named):
+            return None
+        rest, (*_, stray) = (
+            built.fixing(filter(None, [built.run.undefined_by])),
+            built.run.undefined,
+        )
+        run = copy(rest.run)
+        run.reports = [each for each in run.reports if each.rule not in _ABOUT_TAGS]
+        if actual.output.ending == "ok" and not (run.reports or built.run.reports):
+            return Prediction(run, "ok", built.facts), actual
+        assert stray.place
+        run.reports += [Report(each, Complaint(stray.why), stray.place) for each in _ABOUT_TAGS]
+        return Prediction(run, "error", built.facts), actual
 
     def expected_text(self, expected: Expected) -> str:
         is_ok = expected.ending == "ok"
