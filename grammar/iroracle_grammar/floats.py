@@ -107,12 +107,17 @@ def spell_float(type_name: str, literal: str, release: int) -> str:
     return _spelt(type_name, _read(type_name, literal, release), release)
 
 
+def float_bits(type_name: str, literal: str) -> int:
+    """The type's own bits, whichever release printed the literal."""
+    return _read(type_name, literal, NEW_FORMS_SINCE)
+
+
 def in_old_form(type_name: str, literal: str) -> str:
     """The same value for a release before 23, whichever release printed it."""
     try:
         return spell_float(type_name, literal, NEW_FORMS_SINCE - 1)
     except Malformed:
-        return _spelt(type_name, _read(type_name, literal, NEW_FORMS_SINCE), NEW_FORMS_SINCE - 1)
+        return _spelt(type_name, float_bits(type_name, literal), NEW_FORMS_SINCE - 1)
 
 
 def _read(type_name: str, literal: str, release: int) -> int:

@@ -1,15 +1,51 @@
-"""Attachments and named metadata."""
+"""Attachments: modules for the verifier, and functions and programs for the passes."""
 
-from iroracle_fuzz.area import Area
-from iroracle_fuzz.areas.attachments.verifying.generator import generate
-from iroracle_fuzz.areas.attachments.verifying.scenario import Verified, size, smaller
+from collections.abc import Callable, Iterable
 
-AREA = Area(
+from iroracle.dialect import Dialect
+from iroracle_conformance.case import Case
+from iroracle_fuzz.area import Area, Pick
+from iroracle_fuzz.areas.attachments.merging import scenario as merging
+from iroracle_fuzz.areas.attachments.merging.scenario import Optimised
+from iroracle_fuzz.areas.attachments.verifying import scenario as verifying
+from iroracle_fuzz.areas.attachments.verifying.generator import generate as verified
+from iroracle_fuzz.areas.attachments.verifying.scenario import Verified
+
+Scenario = Verified | Optimised
+# A function brings many relatives, and a program costs as much as all of them.
+_MAKERS: list[Callable[[Pick], Scenario]] = [verified] * 8
+_MAKERS += [*[merging.function] * 7, merging.program]
+
+
+def _generate(pick: Pick) -> Scenario:
+    return pick(_MAKERS)(pick)
+
+
+def _relatives(pick: Pick, it: Scenario) -> Iterable[Scenario]:
+    return merging.relatives(pick, it) if isinstance(it, Optimised) else ()
+
+
+def _smaller(it: Scenario) -> Iterable[Scenario]:
+    return merging.smaller(it) if isinstance(it, Optimised) else verifying.smaller(it)
+
+
+def _suits(case: Case, dialect: Dialect) -> bool:
+    return dialect.release in case.releases
+
+
+AREA: Area[Scenario] = Area(
     name="attachments",
-    generate=generate,
-    case=Verified.case,
-    smaller=smaller,
-    size=size,
-    library_cases=300,
-    program_cases=20,
+    generate=_generate,
+    relatives=_relatives,
+    case=lambda it: it.case(),
+    smaller=_smaller,
+    size=lambda it: merging.size(it) if isinstance(it, Optimised) else verifying.size(it),
+    suits=_suits,
+    library_cases=1000,
+    program_cases=1000,
+    shares_processes=True,
+    llvmlite_notes=(
+        "attachments: llvmlite lacks most single passes, and cannot say which pass of -O2 is at"
+        " fault, so there a deviation of any pass explains a claim of its kind",
+    ),
 )

@@ -1,0 +1,90 @@
+"""What is done to a case, and which of the claims that a pass leaves its release is known for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cache
+from typing import NamedTuple
+
+from iroracle import InputError
+from iroracle.attachments.merging.law import Overclaim
+from iroracle.catalogue import DEVIATIONS
+from iroracle.dialect import Dialect
+from iroracle.prediction import Prediction
+from iroracle.rule import AnyDeviation, Command
+from iroracle.run import Run
+from iroracle_conformance.areas.attachments.merging import pipelines
+from iroracle_conformance.case import Case
+from iroracle_grammar.settings import settings
+from iroracle_toolchains.toolchain import Invocation
+
+COMMAND: Command = "apply"
+PROGRAM = "checksum"
+"""A case that defines this function is also executed."""
+_ENTRY = re.compile(r"^define (?!internal|private)[^@\n]*@([-\w$.]+)\(", re.MULTILINE)
+
+
+class Question(NamedTuple):
+    passes: str
+    entries: list[str]
+    """The functions that are traced."""
+    invocation: Invocation
+
+    @classmethod
+    def of(cls, case: Case, release: int) -> Question:
+        name, text = case.inputs[0]
+        passes = settings(text).get("passes", "")
+        if not pipelines.is_well_formed(passes):
+            cause = "it needs a comment such as `; iroracle: passes=sroa,gvn` near its top"
+            raise InputError(name, None, cause)
+        entries = _ENTRY.findall(text)
+        invocation = Invocation("opt", case.inputs, pipelines.opt_options(passes, release))
+        return cls(passes, [PROGRAM] if PROGRAM in entries else entries, invocation)
+
+    @property
+    def is_program(self) -> bool:
+        return self.entries == [PROGRAM]
+
+
+class Found(NamedTuple):
+    function: str
+    overclaim: Overclaim
+
+
+class Allowed(NamedTuple):
+    """A pass may leave whatever the law allows, so the prediction follows what it did."""
+
+    question: Question
+    seen: Sequence[Found] = ()
+    unseen: str | None = None
+    """Why what was seen proves nothing."""
+    faults: Sequence[tuple[Found, str]] = ()
+    """Those that no deviation explains, each with the rule's words."""
+    due: AnyDeviation | None = None
+    """The deviation whose reproducer this is, unless it has been seen."""
+
+    def again(self, dialect: Dialect) -> Prediction[Allowed]:
+        return predict(self.question, dialect, self.seen, self.unseen)
+
+    def effect(self, prediction: Prediction[Allowed]) -> tuple[int, bool]:
+        return len(self.faults), self.due is None
+
+
+@cache
+def _by_reproducer() -> dict[str, AnyDeviation]:
+    ours = (each for each in DEVIATIONS.values() if each.reproducer.command == COMMAND)
+    return {each.reproducer.inputs[0]: each for each in ours}
+
+
+def predict(
+    question: Question, dialect: Dialect, seen: Sequence[Found] = (), unseen: str | None = None
+) -> Prediction[Allowed]:
+    run = Run(dialect)
+    faults = [(each, said.message) for each in seen if (said := each.overclaim.complaint(run))]
+    due = _by_reproducer().get(question.invocation.files[0][1])
+    if due and due.applies_to(dialect) and due not in run.deviations:
+        run.deviations.add(due)
+    else:
+        due = None
+    return Prediction(run, "ok", Allowed(question, seen, unseen, faults, due))

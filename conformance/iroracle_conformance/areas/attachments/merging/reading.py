@@ -1,0 +1,110 @@
+"""Takes a module's functions apart into their shapes and their claims.
+
+Many functions differ only in their attachments, so their code need be read and traced only once.
+"""
+
+import re
+from typing import NamedTuple
+
+from iroracle import InputError
+from iroracle.attachments.merging.law import Attached
+from iroracle.attachments.merging.model import Claims
+from iroracle_grammar.attachments import Placed, PlacedNode
+from iroracle_grammar.functions import Function
+from iroracle_grammar.graph import Draft, build
+from iroracle_grammar.module import Module
+from iroracle_grammar.values import Metadata, Node
+
+_ATTACHMENTS = re.compile(r",\s*![A-Za-z][^\r\n]*")
+_NEXT_ATTACHMENT = re.compile(r",\s*!(?=[A-Za-z])")
+_CALLED = re.compile(r"@([-\w$.]+)\(")
+_NOT_CODE = re.compile(r" (?:#\d+| *; preds = .*)")
+_NOT_CLAIMS = ("dbg", "llvm.loop", "DIAssignID")
+
+
+class Unit(NamedTuple):
+    """A function, with the functions of the module that it calls."""
+
+    shape: str
+    """Their text without attachments. They are renamed `.0`, `.1` and so on."""
+    claims: Attached
+    """By the line of the shape on which the instruction ends."""
+
+    @property
+    def kinds(self) -> set[str]:
+        return {kind for each in self.claims.values() for kind in each}
+
+
+class Units:
+    def __init__(self, text: str, name: str, release: int) -> None:
+        self._module = Module(text, name=name, release=release)
+        self.defined = {each.name: each for each in self._module.functions if each.is_definition}
+        self._attachments: dict[str, tuple[str, Node] | None] = {}
+        self._claims: dict[str, Claims] = {}
+        self._contents: dict[PlacedNode, Node] = {}
+
+    def unit(self, name: str) -> Unit:
+        if name not in self.defined:
+            raise InputError(self._module.name, None, f"@{name} is not defined")
+        names, pieces, claims, line = [name], [], {}, 1
+        for each in names:
+            for code, attached in self._split(self.defined[each]):
+                pieces.append(code)
+                line += code.count("\n")
+                if attached:
+                    claims[line] = attached
+            called = _CALLED.findall(self._text(self.defined[each]))
+            names += (n for n in dict.fromkeys(called) if n in self.defined and n not in names)
+        shape = _NOT_CODE.sub("", "".join(pieces))
+        for number, each in enumerate(names):
+            shape = shape.replace(f"@{each}(", f"@.{number}(")
+        return Unit(shape, claims)
+
+    def _text(self, function: Function) -> str:
+        return self._module.index.masked[function.start : function.end]
+
+    def _split(self, function: Function) -> list[tuple[str, Claims | None]]:
+        """Each stretch of code, with the attachments that end it."""
+        text, masked = self._module.index.text, self._module.index.masked
+        at, end = function.start, masked.rindex("}", function.start, function.end)
+        parts: list[tuple[str, Claims | None]] = []
+        for found in _ATTACHMENTS.finditer(masked, at, end):
+            written = text[found.start() : found.end()]
+            claims = self._claims.get(written)
+            if claims is None:
+                claims = self._claims[written] = self._read(written, found.start())
+            parts.append((text[at : found.start()], claims))
+            at = found.end()
+        return [*parts, (text[at:end] + "}\n", None)]
+
+    def _read(self, written: str, start: int) -> Claims:
+        pieces = _NEXT_ATTACHMENT.split(written)[1:]
+        for piece in pieces:
+            if piece not in self._attachments:
+                at = start + written.index(f"!{piece}")
+                found = next(self._module.nodes.attachments(at, at + len(piece) + 1), None)
+                is_claim = found and found.kind not in _NOT_CLAIMS
+                read = (found.kind, self._content(found.node)) if found and is_claim else None
+                self._attachments[piece] = read
+        return dict(filter(None, map(self._attachments.__getitem__, pieces)))
+
+    def _content(self, root: PlacedNode) -> Node:
+        """No node is distinct in it, and a scope does not hold itself. So a scope is known by its
+        name and its domain's, in any module and also after the inliner has copied it."""
+        drafts, pending = {root: Draft([])}, [root]
+
+        def operand(placed: Placed, holder: PlacedNode) -> Metadata | Draft:
+            if not isinstance(placed, PlacedNode):
+                return placed
+            if placed is holder or placed.kind:
+                return None
+            if placed not in drafts and placed not in self._contents:
+                drafts[placed] = Draft([])
+                pending.append(placed)
+            return self._contents.get(placed) or drafts[placed]
+
+        if root not in self._contents:
+            for each in pending:
+                drafts[each].operands = [operand(placed, each) for placed in each.operands]
+            self._contents |= zip(drafts, build(drafts.values()), strict=True)
+        return self._contents[root]

@@ -1,0 +1,1 @@
+"""Random functions for the passes to merge, and programs whose claims are true."""

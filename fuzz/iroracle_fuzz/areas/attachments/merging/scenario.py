@@ -1,0 +1,156 @@
+"""A function, its claims and the passes to run on it, and how to make it smaller."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+from zlib import crc32
+
+from iroracle.dialect import since
+from iroracle_conformance.areas.attachments.merging.generated import rule_of
+from iroracle_conformance.areas.attachments.merging.pipelines import PTR_BY_DEFAULT_SINCE
+from iroracle_conformance.areas.attachments.merging.planning import COMMAND
+from iroracle_conformance.areas.attachments.merging.vocabulary import module
+from iroracle_conformance.case import Case, numbered
+from iroracle_fuzz.area import Pick
+from iroracle_fuzz.areas.attachments.merging import programs
+from iroracle_fuzz.areas.attachments.merging.claims import Claims, claims_for
+from iroracle_fuzz.areas.attachments.merging.generator import code
+from iroracle_fuzz.areas.attachments.merging.programs import World
+from iroracle_fuzz.areas.attachments.merging.runtime import runtime
+from iroracle_fuzz.areas.attachments.merging.statements import Address, Body, template, walk
+
+_EVERYWHERE = (
+    *("gvn", "early-cse", "instcombine", "simplifycfg<hoist-common-insts;sink-common-insts>"),
+    *("newgvn", "early-cse<memssa>", "gvn", "O2"),
+)
+_BY_WHAT_IT_HAS = {
+    "if": ("simplifycfg", "gvn-hoist", "gvn-sink", "jump-threading", "speculative-execution"),
+    "store": ("dse", "mldst-motion", "memcpyopt", "slp-vectorizer", "load-store-vectorizer"),
+    "copy": ("memcpyopt", "memcpyopt", "dse"),
+    "fill": ("memcpyopt", "dse"),
+    "pair": ("aggressive-instcombine", "load-store-vectorizer"),
+    "loop": ("licm", "licm", "loop-rotate,licm"),
+    "inlined": ("inline", "argpromotion"),
+    "slot": ("sroa", "sroa", "memcpyopt"),
+    "vector": ("scalarizer<load-store>", "vector-combine"),
+}
+_EXPLOITING = ("gvn,instcombine", "early-cse<memssa>,instcombine,dse", "licm,gvn,dse")
+_MERGING_FUNCTIONS = "mergefunc"
+_VARIANTS = 56
+_NAME = "f"
+_NAMELESS = "\0"
+
+
+class Optimised(NamedTuple):
+    body: Body
+    passes: str
+    claims: Claims
+    is_restricted: bool = False
+    """The pointer arguments are `noalias`."""
+    twin: Claims | None = None
+    """Those of a second function with the same code."""
+    world: World | None = None
+    """With one, it is a program."""
+
+    def case(self) -> Case:
+        text = self._function(self.claims, _NAMELESS)
+        if self.twin is not None:
+            text += self._function(self.twin, f"{_NAMELESS}.twin")
+        number = crc32(text.encode())
+        if self.twin is not None:
+            # A constant of its own keeps the pair from being merged with any other.
+            text = text.replace("entry:\n", f"entry:\n  call void @use.i64(i64 {number})\n")
+        text = text.replace(_NAMELESS, _NAME if self.world else f"{_NAME}{number:x}")
+        text += runtime(text, _NAME, self.world) if self.world else ""
+        kinds = {attachment.split(" ", 2)[1][1:] for _, attachment in self.claims}
+        return Case(
+            id="attachments/fuzzed",
+            title="",
+            command=COMMAND,
+            inputs=numbered([module(self.passes, text, is_alone=bool(self.world))]),
+            rules=tuple(map(rule_of, sorted(kinds))),
+            releases=since(PTR_BY_DEFAULT_SINCE),
+        )
+
+    def _function(self, claims: Claims, name: str) -> str:
+        text, slots = template(self.body, self.is_restricted, bool(self.world))
+        attached = [""] * slots
+        for slot, attachment in claims:
+            attached[slot] += attachment
+        return text.format(*attached, name=name)
+
+
+def _passes_for(pick: Pick, body: Body) -> str:
+    statements = list(walk(body))
+    has = {each.kind for each in statements} | {"vector" for e in statements if e.type[0] == "<"}
+    has |= {"slot" for each in statements if {*each.at[::2], each.source.base} & {"m", "n"}}
+    particular = [name for what, names in _BY_WHAT_IT_HAS.items() if what in has for name in names]
+    return pick([*_EVERYWHERE, *particular])
+
+
+def function(pick: Pick) -> Optimised:
+    body = code(pick)
+    if pick(range(24)) == 23:
+        return Optimised(
+            body, _MERGING_FUNCTIONS, claims_for(pick, body), twin=claims_for(pick, body)
+        )
+    return Optimised(body, _passes_for(pick, body), claims_for(pick, body), pick((False, True)))
+
+
+def program(pick: Pick) -> Optimised:
+    """Later passes act on whatever the first has claimed."""
+    body = code(pick)
+    world, first = programs.world_for(pick, body), _passes_for(pick, body)
+    passes = first if first == "O2" else pick((*(f"{first},{e}" for e in _EXPLOITING), "O2"))
+    return Optimised(body, passes, programs.true_claims(pick, body, world), world=world)
+
+
+def relatives(pick: Pick, it: Optimised) -> Iterator[Optimised]:
+    """The same code with other claims. Where a pass leaves it the same shape, it is traced once."""
+    if not it.world and it.twin is None:
+        others = (
+            claims_for(pick, it.body) for _ in range(_VARIANTS // (1 + 3 * (it.passes == "O2")))
+        )
+        yield from (it._replace(claims=each) for each in dict.fromkeys(others) if each != it.claims)
+
+
+def size(it: Optimised) -> int:
+    statements = sum(4 + bool(each.at.other) + bool(each.at.offset) for each in walk(it.body))
+    return (
+        statements + len(it.claims) + len(it.twin or ()) + it.passes.count(",") + it.is_restricted
+    )
+
+
+def smaller(it: Optimised) -> Iterator[Optimised]:
+    """No cut makes a program run what it did not, so its claims stay true."""
+    for body in _cuts(it.body, is_program=bool(it.world)):
+        slots = {each.slot for each in walk(body)}
+        claims, twin = (
+            tuple(c for c in each or () if c[0] in slots) for each in (it.claims, it.twin)
+        )
+        yield it._replace(body=body, claims=claims, twin=None if it.twin is None else twin)
+    for at in range(len(it.claims)):
+        yield it._replace(claims=it.claims[:at] + it.claims[at + 1 :])
+    for at in range(len(twin := it.twin or ())):
+        yield it._replace(twin=twin[:at] + twin[at + 1 :])
+    stages = it.passes.split(",")
+    for at in range(len(stages) if len(stages) > 1 else 0):
+        yield it._replace(passes=",".join(stages[:at] + stages[at + 1 :]))
+    if it.is_restricted:
+        yield it._replace(is_restricted=False)
+
+
+def _cuts(body: Body, *, is_program: bool) -> Iterator[Body]:
+    for at, each in enumerate(body):
+        before, after = body[:at], body[at + 1 :]
+        if not is_program or all(inner.kind != "exit" for inner in walk((each,))):
+            yield before + after
+        if each.kind == "pair":
+            continue
+        if not is_program:
+            yield from (before + arm + after for arm in (each.body, each.otherwise) if arm)
+            if each.at.other:
+                yield (*before, each._replace(at=Address(*each.at[:2])), *after)
+        for arm in ("body", "otherwise"):
+            for cut in _cuts(getattr(each, arm), is_program=is_program):
+                changed = each._replace(body=cut) if arm == "body" else each._replace(otherwise=cut)
+                yield (*before, changed, *after)

@@ -1,0 +1,86 @@
+"""The terms of the law. docs/attachments.md explains them with an example."""
+
+from collections.abc import Callable, Mapping, Sequence
+from typing import Literal, NamedTuple
+
+from iroracle_grammar.values import Node
+
+Claims = Mapping[str, Node]
+"""The attachments of one instruction, by kind. Equal content is the same Node in any module."""
+Relation = Literal["dominates", "either-path", "widened", "speculated", "moved", "inlined"]
+Subject = Literal["access", "value", "use"]
+"""What a claim is about. If one about an access or a value is false, the behaviour is undefined as
+soon as the instruction runs. A claim about a use only spoils the result, for whoever uses it."""
+
+ALIASING = ("tbaa", "tbaa.struct", "alias.scope", "noalias")
+POISONING = ("range", "nonnull", "align")
+POISON_SINCE = 16
+"""Before it, a false `range`, `nonnull` or `align` was undefined behaviour."""
+ALIKE_FOR_ALL_SLOTS = ("noalias.addrspace", "mmra")
+"""What they say of one stack slot holds of any other, so a pass may change the slot under them."""
+_OF_ACCESSES = (*ALIASING, *ALIKE_FOR_ALL_SLOTS, "invariant.load")
+
+
+def subject_of(kind: str, release: int) -> Subject:
+    if kind == "fpmath" or (kind in POISONING and release >= POISON_SINCE):
+        return "use"
+    return "access" if kind in _OF_ACCESSES else "value"
+
+
+class Original(NamedTuple):
+    """An instruction from before the pass."""
+
+    instruction: int
+    offset: int = 0
+    """Of the byte in question, in what the instruction accesses."""
+    is_caller: bool = False
+    """It is a call, and the callee made the access."""
+
+
+class Stand(NamedTuple):
+    """What a survivor stands in for on one path, at some of its bytes or lanes."""
+
+    relation: Relation
+    ran: tuple[Original, ...]
+    """Those that made the same access on that path, or gave the same value."""
+    used: tuple[Original, ...] = ()
+    """For one use of the survivor's value, those whose value that use had."""
+    offset: int = 0
+    is_on_stack: bool = False
+
+
+class Survivor(NamedTuple):
+    """An instruction from after the pass."""
+
+    instruction: int
+    opcode: str
+    """`copy` for an intrinsic that copies or fills memory."""
+    is_new: bool
+    """Its result has no name from before the pass."""
+    stands: Mapping[Subject, Sequence[Stand]]
+    itself: tuple[int, ...]
+    """The originals that it stands for everywhere. It may keep whatever one of them claimed."""
+
+
+class Claim(NamedTuple):
+    """One attachment of a survivor."""
+
+    kind: str
+    node: Node
+    subject: Subject
+    opcode: str
+    is_new: bool
+    by: str
+    """The pass, as `-passes` names it. Empty if it is not known which pass of a pipeline."""
+    is_kept: bool
+    """It follows from what some instruction claimed before, so the pass did not make it up."""
+
+
+class Grounds(NamedTuple):
+    """The claims of the originals in a Stand."""
+
+    ran: Sequence[Claims]
+    used: Sequence[Claims]
+    callers: Sequence[Claims]
+    imply: Callable[[Sequence[Claims]], bool]
+    """Whether the survivor's claim follows if all of these hold."""
