@@ -12,6 +12,7 @@ from iroracle.attachments.merging.relation_rules import (
     RELATIONS,
     dominates,
     either_path,
+    moved,
     speculated,
 )
 from iroracle.dialect import since
@@ -23,7 +24,7 @@ _MEASURED_SINCE = 14
 _ALIAS_TAGS = (*ALIASING, "noalias.addrspace")
 _ELIMINATING = ("early-cse", "gvn", "newgvn", "instcombine", "jump-threading", "argpromotion")
 _JOINING = ("simplifycfg", "gvn-hoist", "gvn-sink", "mldst-motion", "memcpyopt")
-_UNGUARDED = (speculated, either_path, dominates)
+_UNGUARDED = (speculated, either_path, dominates, moved)
 """An access that runs on a new path is in any of these, by what else touches its bytes there."""
 
 
@@ -47,7 +48,7 @@ def _keeps(claim: Claim, passes: Collection[str], kinds: Collection[str], *opcod
 def sroa_speculates(said: Said, claim: Claim, _grounds: Grounds) -> Said:
     """When `sroa` turns a load through a select into a load of each pointer, both keep the alias
     tags, although only one pointer was to be read as that type."""
-    return None if _keeps(claim, ["sroa"], _ALIAS_TAGS, "load") else said
+    return None if claim.is_new and _keeps(claim, ["sroa"], _ALIAS_TAGS, "load") else said
 
 
 @deviation(
@@ -126,7 +127,7 @@ def dse_keeps_group(said: Said, claim: Claim, _grounds: Grounds) -> Said:
 def gvn_hoists_invariance(said: Said, claim: Claim, _grounds: Grounds) -> Said:
     """When load PRE in `gvn` puts one load before a branch for those on both sides of it, that load
     has the `invariant.load` of just one of them."""
-    return None if _keeps(claim, ["gvn"], ["invariant.load"], "load") else said
+    return None if claim.is_new and _keeps(claim, ["gvn"], ["invariant.load"], "load") else said
 
 
 @deviation(
@@ -140,7 +141,7 @@ def gvn_hoists_invariance(said: Said, claim: Claim, _grounds: Grounds) -> Said:
 )
 def gvn_hoists_tags(said: Said, claim: Claim, _grounds: Grounds) -> Said:
     """The load that `gvn` puts before a branch also has the alias tags of just one side."""
-    return None if _keeps(claim, ["gvn"], _ALIAS_TAGS, "load") else said
+    return None if claim.is_new and _keeps(claim, ["gvn"], _ALIAS_TAGS, "load") else said
 
 
 @deviation(

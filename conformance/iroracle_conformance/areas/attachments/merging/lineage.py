@@ -56,13 +56,16 @@ def lineage(before: str, after: str) -> Lineage | str:
         new = [trace(code, each) for each in ways] if code else old
     except Untraceable as what:
         return str(what)
-    parts: dict[tuple[int, str], dict[Subject, dict[_Part, None]]] = {}
+    parts: dict[tuple[int, str, str], dict[Subject, dict[_Part, None]]] = {}
     for was, now in zip(old, new, strict=True):
         for number, event in enumerate(now.events):
-            found = parts.setdefault(event[:2], {"access": {}, "value": {}, "use": {}})
+            found = parts.setdefault(event[:3], {"access": {}, "value": {}, "use": {}})
             for subject, part in _parts(number, was, now):
                 found[subject][part] = None
-    survivors = [_survivor(*key, found) for key, found in parts.items()]
+    survivors = [
+        _survivor(line, opcode, name.isdecimal() or f"%{name} =" not in before, found)
+        for (line, opcode, name), found in parts.items()
+    ]
     return Lineage(survivors, _counts(new) != old_counts)
 
 
@@ -161,7 +164,9 @@ def _byte(access: Access, at: int) -> int:
     return (access.content or 0) >> (at - access.start) * 8 & 255
 
 
-def _survivor(line: int, opcode: str, parts: dict[Subject, dict[_Part, None]]) -> Survivor:
+def _survivor(
+    line: int, opcode: str, is_new: bool, parts: dict[Subject, dict[_Part, None]]
+) -> Survivor:
     stands = {
         subject: [Stand(_relation(each, found), *each[:4]) for each in found]
         for subject, found in parts.items()
@@ -172,7 +177,7 @@ def _survivor(line: int, opcode: str, parts: dict[Subject, dict[_Part, None]]) -
         for each in found
     ]
     always = sorted(set.intersection(*everywhere), key=lambda each: abs(each - line))
-    return Survivor(line, "copy" if opcode in _COPIES else opcode, stands, tuple(always))
+    return Survivor(line, "copy" if opcode in _COPIES else opcode, is_new, stands, tuple(always))
 
 
 def _relation(part: _Part, all_parts: dict[_Part, None]) -> Relation:

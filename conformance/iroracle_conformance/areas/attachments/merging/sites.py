@@ -208,8 +208,8 @@ _TABLE: list[tuple[str, str, Relation, str, str]] = [
     ),
     (
         *("memcpyopt-stack-move", "memcpyopt", "moved", "put"),
-        f"{_BUFFER}; %n = alloca [4 x i32], align 16; store T %v, ptr %m$A; {_copy('%n', '%m', 16)};"
-        " %b = load T, ptr %n$B; use %b",
+        f"{_BUFFER}; %n = alloca [4 x i32], align 16; store T %v, ptr %m$A;"
+        f" {_copy('%n', '%m', 16)}; %b = load T, ptr %n$B; use %b",
     ),
     (
         *("memcpyopt-memset", "memcpyopt", "widened", "put"),

@@ -53,6 +53,7 @@ class Event(NamedTuple):
 
     line: int
     opcode: str
+    result: str
     types: tuple[Type, ...]
     callers: tuple[int, ...]
     accesses: tuple[Access, ...]
@@ -200,16 +201,9 @@ class _Machine:
     ) -> Datum:
         type_ = step.action.type
         values = identity or (() if type_ == VOID else tuple(lanes(result[0], type_)))
-        self.events.append(
-            Event(
-                step.line,
-                step.action.opcode,
-                (type_, *step.action.types[:1]),
-                callers,
-                accesses,
-                values,
-            )
-        )
+        line, name, action = step
+        types = (type_, *action.types[:1])
+        self.events.append(Event(line, action.opcode, name, types, callers, accesses, values))
         return result[0], result[1] | {len(self.events) - 1}
 
     def _call(self, step: Step, given: list[Datum], callers: tuple[int, ...]) -> Datum:

@@ -13,16 +13,11 @@ from iroracle_fuzz.areas.attachments.merging.statements import (
     Statement,
     Use,
 )
+from iroracle_fuzz.areas.attachments.merging.tastes import Taste
 
-_SIMPLE: tuple[Kind, ...] = (
-    *("load", "load", "load", "load", "load", "store", "store", "store", "pure", "read", "fdiv"),
-    *("aside", "select", "copy", "any", "indirect", "fill", "rmw", "pair"),
-)
-_COMPOUND: tuple[Kind, ...] = ("if", "if", "if", "if", "exit", "loop", "loop", "inlined")
 _USES: tuple[Use, ...] = ("use", "keep", "use", "keep", "drop", "test")
 _ACCESSED = (*["i32"] * 8, "ptr", "ptr", "float", "i16", "i64", "<2 x i32>")
 _BYTES = {"i16": 2, "i32": 4, "float": 4}
-_BASES = (("p", "q"), ("p", READ_ONLY), ("p", "m"), ("m", "n", "p"), ("p", "q", READ_ONLY, "m"))
 _WRITING = ("store", "rmw", "copy", "fill", "any")
 _DEEPEST = 2
 
@@ -35,15 +30,16 @@ def is_writing(it: Statement) -> bool:
     return it.kind in _WRITING
 
 
-def code(pick: Pick) -> Body:
-    return _Generator(pick).body(pick((3, 2, 3, 4, 5)), 0)
+def code(pick: Pick, taste: Taste) -> Body:
+    return _Generator(pick, taste).body(pick((3, 2, 3, 4, 5)), 0)
 
 
 class _Generator:
-    def __init__(self, pick: Pick) -> None:
+    def __init__(self, pick: Pick, taste: Taste) -> None:
+        self._taste = taste
         self._pick = pick
         self._slots = count()
-        self._bases = pick(_BASES)
+        self._bases = pick(taste.bases)
         self._earlier: list[Statement] = []
 
     def body(self, length: int, depth: int) -> Body:
@@ -52,9 +48,11 @@ class _Generator:
     def _statement(self, depth: int) -> Statement:
         pick = self._pick
         if depth < _DEEPEST and pick((False, False, depth == 0, False, True)):
-            return self._compound(pick(_COMPOUND), depth + 1)
+            return self._compound(pick(self._taste.compound), depth + 1)
         is_echo = bool(self._earlier) and pick((True, False, True))
-        made = self._echo(pick(self._earlier)) if is_echo else self._simple(pick(_SIMPLE))
+        made = (
+            self._echo(pick(self._earlier)) if is_echo else self._simple(pick(self._taste.simple))
+        )
         self._earlier.append(made)
         return made
 
@@ -63,7 +61,7 @@ class _Generator:
         body = self.body(pick((1, 1, 2, 3)), depth)
         otherwise: Body = ()
         if kind == "if":
-            match pick(("alike", "none", "alike", "own", "exit")):
+            match pick(self._taste.other_arms):
                 case "alike":
                     otherwise = tuple(self._again(each) for each in body)
                     at, aside = pick((0, len(body))), self._simple("aside")
@@ -87,7 +85,7 @@ class _Generator:
     def _echo(self, it: Statement) -> Statement:
         """The same statement, its neighbour in memory, or another access to the same place."""
         pick, it = self._pick, self._again(it)._replace(use=self._pick(_USES))
-        match pick(("same", "same", "opposite", "next", "retyped", "elsewhere")):
+        match pick(self._taste.echoes):
             case "opposite" if it.kind in ("load", "store", "copy", "fill"):
                 kind: Kind = "store" if it.kind == "load" else "load"
                 it = it._replace(kind=kind, value=pick(("v", "kept", "0")))
@@ -124,10 +122,10 @@ class _Generator:
 
     def _address(self) -> Address:
         pick = self._pick
-        base, offset = pick(self._bases), pick((0, 0, 0, 4, 8))
-        if pick((False, False, False, False, True)):
-            other = pick([each for each in self._bases if each != base])
-            return Address(base, offset, other, pick((False, True)))
+        base, offset = pick(self._bases), pick(self._taste.offsets)
+        others = [each for each in self._bases if each != base]
+        if pick(self._taste.is_chosen) and others:
+            return Address(base, offset, pick(others), pick((False, True)))
         return Address(base, offset)
 
     def _mended(self, it: Statement) -> Statement:
@@ -141,5 +139,6 @@ class _Generator:
         if is_writing(it) and READ_ONLY in at[::2]:
             at = Address("q", at.offset)
         if it.kind == "copy" and {*at[::2]} & {*source[::2]} - {""}:
-            source = Address(READ_ONLY, source.offset)
+            spare = {"m": "n", "n": "m"}.get(at.base, READ_ONLY) if not at.other else READ_ONLY
+            source = Address(spare, source.offset)
         return it._replace(at=at, source=source)

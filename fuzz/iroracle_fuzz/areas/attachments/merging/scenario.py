@@ -17,24 +17,9 @@ from iroracle_fuzz.areas.attachments.merging.generator import code
 from iroracle_fuzz.areas.attachments.merging.programs import World
 from iroracle_fuzz.areas.attachments.merging.runtime import runtime
 from iroracle_fuzz.areas.attachments.merging.statements import Address, Body, template, walk
+from iroracle_fuzz.areas.attachments.merging.tastes import MERGING_FUNCTIONS, TASTES
 
-_EVERYWHERE = (
-    *("gvn", "early-cse", "instcombine", "simplifycfg<hoist-common-insts;sink-common-insts>"),
-    *("newgvn", "early-cse<memssa>", "gvn", "O2"),
-)
-_BY_WHAT_IT_HAS = {
-    "if": ("simplifycfg", "gvn-hoist", "gvn-sink", "jump-threading", "speculative-execution"),
-    "store": ("dse", "mldst-motion", "memcpyopt", "slp-vectorizer", "load-store-vectorizer"),
-    "copy": ("memcpyopt", "memcpyopt", "dse"),
-    "fill": ("memcpyopt", "dse"),
-    "pair": ("aggressive-instcombine", "load-store-vectorizer"),
-    "loop": ("licm", "licm", "loop-rotate,licm"),
-    "inlined": ("inline", "argpromotion"),
-    "slot": ("sroa", "sroa", "memcpyopt"),
-    "vector": ("scalarizer<load-store>", "vector-combine"),
-}
 _EXPLOITING = ("gvn,instcombine", "early-cse<memssa>,instcombine,dse", "licm,gvn,dse")
-_MERGING_FUNCTIONS = "mergefunc"
 _VARIANTS = 56
 _NAME = "f"
 _NAMELESS = "\0"
@@ -66,10 +51,16 @@ class Optimised(NamedTuple):
             id="attachments/fuzzed",
             title="",
             command=COMMAND,
-            inputs=numbered([module(self.passes, text, is_alone=bool(self.world))]),
+            inputs=numbered([module(self.passes, text, is_alone=self._is_alone)]),
             rules=tuple(map(rule_of, sorted(kinds))),
             releases=since(PTR_BY_DEFAULT_SINCE),
         )
+
+    @property
+    def _is_alone(self) -> bool:
+        """The callees of different pairs could be merged with each other."""
+        calls = self.twin is not None and any(each.kind == "inlined" for each in walk(self.body))
+        return calls or bool(self.world)
 
     def _function(self, claims: Claims, name: str) -> str:
         text, slots = template(self.body, self.is_restricted, bool(self.world))
@@ -79,28 +70,20 @@ class Optimised(NamedTuple):
         return text.format(*attached, name=name)
 
 
-def _passes_for(pick: Pick, body: Body) -> str:
-    statements = list(walk(body))
-    has = {each.kind for each in statements} | {"vector" for e in statements if e.type[0] == "<"}
-    has |= {"slot" for each in statements if {*each.at[::2], each.source.base} & {"m", "n"}}
-    particular = [name for what, names in _BY_WHAT_IT_HAS.items() if what in has for name in names]
-    return pick([*_EVERYWHERE, *particular])
-
-
 def function(pick: Pick) -> Optimised:
-    body = code(pick)
-    if pick(range(24)) == 23:
-        return Optimised(
-            body, _MERGING_FUNCTIONS, claims_for(pick, body), twin=claims_for(pick, body)
-        )
-    return Optimised(body, _passes_for(pick, body), claims_for(pick, body), pick((False, True)))
+    passes, taste = pick(TASTES)
+    body = code(pick, taste)
+    twin = claims_for(pick, body) if passes == MERGING_FUNCTIONS else None
+    return Optimised(body, passes, claims_for(pick, body), pick((False, True)), twin)
 
 
 def program(pick: Pick) -> Optimised:
     """Later passes act on whatever the first has claimed."""
-    body = code(pick)
-    world, first = programs.world_for(pick, body), _passes_for(pick, body)
-    passes = first if first == "O2" else pick((*(f"{first},{e}" for e in _EXPLOITING), "O2"))
+    first, taste = pick(TASTES)
+    body = code(pick, taste)
+    world, passes = programs.world_for(pick, body), "O2"
+    if first not in (passes, MERGING_FUNCTIONS):
+        passes = pick((*(f"{first},{each}" for each in _EXPLOITING), passes))
     return Optimised(body, passes, programs.true_claims(pick, body, world), world=world)
 
 
