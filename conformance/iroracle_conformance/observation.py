@@ -12,6 +12,7 @@ S = TypeVar("S")
 _HEADER = re.compile(r'^source_filename = ".*"$', re.MULTILINE)
 _ENTITY = re.compile(r"^(?:[!@%]|target |define |declare )", re.MULTILINE)
 _DEFINED = re.compile(r"^define (?!available_externally)([^@\n]*)@([\w.$]+)\(", re.MULTILINE)
+_CALLABLE = re.compile(r"@([\w.$]+)\(")
 _DISCARDABLE = re.compile("internal|private|linkonce")
 _DUMP = re.compile(r"^(?:; )?\*\*\* IR Dump After (.*?)(?: on .*| \(.*)? \*\*\*.*\n", re.MULTILINE)
 _BITCODE = b"BC\xc0\xde"
@@ -71,8 +72,10 @@ def _check_module(invocation: Invocation, printed: str) -> None:
             raise Unusable("it succeeded, but printed no module")
         if any(text.strip() and text.strip() in printed for _, text in invocation.files):
             raise Unusable("it only printed its input back")
-    for name, prefix in _functions(invocation):
-        if f"@{name}(" not in printed and not _DISCARDABLE.search(prefix):
+    given = _functions(invocation)
+    left = set(_CALLABLE.findall(printed)) if given else ()
+    for name, prefix in given:
+        if name not in left and not _DISCARDABLE.search(prefix):
             raise Unusable(f"its output lacks the function @{name}")
 
 
