@@ -20,7 +20,7 @@ from iroracle_fuzz.areas.attachments.merging.statements import Address, Body, te
 from iroracle_fuzz.areas.attachments.merging.tastes import MERGING_FUNCTIONS, TASTES
 
 _EXPLOITING = ("gvn,instcombine", "early-cse<memssa>,instcombine,dse", "licm,gvn,dse")
-_VARIANTS = 56
+_VARIANTS = 96
 _NAME = "f"
 _NAMELESS = "\0"
 

@@ -5,6 +5,7 @@ The text is as LLVM prints it, so a function that a pass leaves alone need not b
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import Literal, NamedTuple
@@ -55,10 +56,10 @@ def walk(body: Body) -> Iterator[Statement]:
         yield from walk((*each.body, *each.otherwise))
 
 
-def parameters(*, is_restricted: bool) -> str:
+def _parameters(*, is_restricted: bool) -> list[str]:
     pointer = f"ptr{' noalias' * is_restricted} align 16 dereferenceable({OBJECT_BYTES})"
     listed = [*(f"{pointer} %{each}" for each in ARGUMENTS), *(f"i1 %{c}" for c in CONDITIONS)]
-    return ", ".join([*listed, "i32 %v", "i32 %w", "float %x", "float %y", "ptr %fp"])
+    return [*listed, "i32 %v", "i32 %w", "float %x", "float %y", "ptr %fp"]
 
 
 @lru_cache(maxsize=256)
@@ -71,11 +72,16 @@ def template(body: Body, is_restricted: bool, is_program: bool) -> tuple[str, in
         writer.emit(f"%{each} = alloca [{OBJECT_BYTES // 4} x i32], align 16")
     for each in slots:
         writer.fill(f"%{each}", OBJECT_BYTES)
-    inner = ", ".join([parameters(is_restricted=False), *(f"ptr %{each}" for each in slots)])
-    writer.inner = inner + ", ptr %state" * is_program
-    ending = ", ptr noalias %state) #2" if is_program else ")"
-    text = writer.function(f"i32 @{{name}}({parameters(is_restricted=is_restricted)}{ending}", body)
-    return text + "".join(writer.callees), 1 + max((each.slot for each in walk(body)), default=0)
+    inner = [*_parameters(is_restricted=False), *(f"ptr %{each}" for each in slots)]
+    writer.inner = ", ".join([*inner, *["ptr %state"] * is_program])
+    code, given = writer.code(body), _parameters(is_restricted=is_restricted)
+    if is_program:
+        head = f"i32 @{{name}}({', '.join(given)}, ptr noalias %state) #2"
+    else:
+        named = set(re.findall(r"%\w+", code))
+        head = f"i32 @{{name}}({', '.join(each for each in given if each.split()[-1] in named)})"
+    count = 1 + max((each.slot for each in walk(body)), default=0)
+    return "".join([f"define {head} {code}", *writer.callees]), count
 
 
 class _Writer:
@@ -91,10 +97,10 @@ class _Writer:
         """The parameters of a callee."""
         self.callees: list[str] = []
 
-    def function(self, head: str, body: Body) -> str:
+    def code(self, body: Body) -> str:
         self._statements(body)
         self.emit(f"ret i32 {self._kept['i32']}")
-        return f"define {head} #0 {{{{\nentry:\n{''.join(self._lines)}}}}}\n"
+        return f"#0 {{{{\nentry:\n{''.join(self._lines)}}}}}\n"
 
     def emit(self, line: str) -> None:
         self._lines.append(f"  {line}\n")
@@ -273,7 +279,7 @@ class _Writer:
         name, callee = f"{{name}}.{it.slot}", _Writer(self._is_program)
         callee.inner = self.inner
         self.callees += [
-            callee.function(f"internal i32 @{name}({self.inner})", it.body),
+            f"define internal i32 @{name}({self.inner}) {callee.code(it.body)}",
             *callee.callees,
         ]
         self._consume(it, self._define(f"call i32 @{name}({self.inner}){slot}"))
