@@ -76,6 +76,27 @@ def profile_is_known(site: Site) -> Complaint | None:
     return Complaint("expected either branch_weights or VP profile name")
 
 
+@rule("attachments.prof.origin", on=_WEIGHTS, releases=since(_ORIGIN_SINCE))
+def origin_is_expected(site: Site) -> Complaint | None:
+    """The only string that may come before the weights is `expected`."""
+    if site.operands[1:] == _weights(site) or site.operands[1] == "expected":
+        return None
+    return Complaint("the origin of branch weights must be 'expected'")
+
+
+@deviation(
+    "any-weight-origin-is-accepted",
+    of=origin_is_expected,
+    releases=since(_ORIGIN_SINCE),
+    kind="crash-on-invalid",
+    reproducer=attached(SELECT, "prof", '!"branch_weights", !"guessed", i32 1, i32 9'),
+)
+def any_origin(said: Complaint | None, _site: Site) -> None:
+    """Another string before the weights fails an assertion, and is accepted without assertions."""
+    if said:
+        raise Asserts("the verifier takes any string before the weights for 'expected'", None)
+
+
 @rule(
     "attachments.prof.weight-count",
     on=_WEIGHTS,

@@ -132,7 +132,11 @@ def equal_limits(said: Complaint | None, interval: Interval) -> Complaint | None
 @rule("attachments.range.disjoint", on=points.beside_interval, error="Intervals are overlapping")
 def intervals_are_disjoint(this: Interval, other: Interval, _is_next: bool) -> Complaint | None:
     """An interval does not overlap the one before it, and the last does not overlap the first."""
-    if _holds(other, this.low) or (this.low != other.low and _holds(this, other.low)):
+    # Up to LLVM 16 equal limits get this far. They miss an interval that starts at them, unless
+    # that one wraps.
+    if other.low == other.high == this.low and this.low.bits < this.high.bits:
+        return None
+    if _holds(other, this.low) or _holds(this, other.low):
         return Complaint("Intervals are overlapping")
     return None
 
