@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 import llvm
-from breakage import Broken
+from breakage import FAULTS, Broken, truncating
 from command_line import as_json, iroracle
 from iroracle import InputError
 from iroracle.catalogue import DEVIATIONS
@@ -54,14 +54,15 @@ def test_each_defect_shows_on_just_its_releases(release):
         if release in each.releases:
             assert (record["verdict"], record["deviations"]) == ("XFAIL", [each.id]), record
         else:
-            assert record["verdict"] in ("PASS", "UNSUPPORTED"), record
+            is_sound = record["verdict"] in ("PASS", "XFAIL", "UNSUPPORTED")
+            assert (is_sound, each.id in record["deviations"]) == (True, False), record
 
 
 def test_the_exact_division_is_lost_in_machine_code():
     real, text = llvm.toolchain(22), DEVIATIONS["early-cse-keeps-fpmath"].reproducer.inputs[0]
 
     def exact_divisions(module):
-        options = ("-mtriple=amdgcn-amd-amdhsa", "-mcpu=gfx900")
+        options = ("-O1", "-mtriple=amdgcn", "-mcpu=gfx900")
         return real.run(Invocation("llc", (("a.ll", module),), options)).stdout.count("div_fixup")
 
     merged = real.run(Invocation("opt", (("a.ll", text),), ("-passes=early-cse",))).stdout
@@ -129,6 +130,12 @@ def test_an_opt_that_strips_all_metadata_proves_nothing():
     assert shown.isdisjoint({"PASS", "XPASS"})
 
 
+@pytest.mark.parametrize("fault", [*(e for e in FAULTS if e != "succeeds"), "truncates"])
+def test_a_broken_opt_passes_no_site(fault):
+    broken = Broken(llvm.toolchain(22), FAULTS.get(fault, truncating))
+    assert set(verdicts(broken, "site/hoist/store/*").values()) <= {"FAIL", "CRASH", "TIMEOUT"}
+
+
 def test_a_kind_that_is_always_dropped_passes_by_its_control():
     record = judged(llvm.toolchain(22), "site/licm-hoist/load/noundef")["noundef"]
     assert (record["verdict"], record["actual"]["ir"]) == ("PASS", "")
@@ -173,7 +180,8 @@ def overclaims(text):
 
 
 def load(name, attachment, type_="i32"):
-    return f"define {type_} @{name}(ptr %p) {{\n  %v = load {type_}, ptr %p{attachment}\n  ret {type_} %v\n}}\n"
+    body = f"  %v = load {type_}, ptr %p{attachment}\n  ret {type_} %v\n"
+    return f"define {type_} @{name}(ptr %p) {{\n{body}}}\n"
 
 
 @pytest.mark.parametrize("is_cyclic", [False, True])
@@ -200,6 +208,27 @@ def test_a_long_chain_of_types_is_followed_without_recursion(is_cyclic):
 def test_ranges_wrap_around(before, after, follows):
     first, second = (f", !range !{{{each}}}" for each in (before, after))
     assert bool(overclaims(load("f", first, "i8") + load("f.after", second, "i8"))) != follows
+
+
+def test_a_slot_that_a_pass_splits_off_may_have_the_tag_of_any_field():
+    text = """\
+; iroracle: passes=sroa
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+define i32 @f(ptr %p) {
+  %m = alloca [4 x i32]
+  call void @llvm.memcpy.p0.p0.i64(ptr %m, ptr %p, i64 16, i1 false), !tbaa.struct !0
+  %first = load i32, ptr %m
+  ret i32 %first
+}
+!0 = !{i64 0, i64 4, !2, i64 4, i64 12, !4}
+!1 = !{!"head", !{!"root"}, i64 0}
+!2 = !{!1, !1, i64 0}
+!3 = !{!"tail", !{!"root"}, i64 0}
+!4 = !{!3, !3, i64 0}
+"""
+    subject = Subject(llvm.toolchain(22), Dialect(), ())
+    record = run_case(generated("attachments/given", "apply", [text]), subject)
+    assert (record["verdict"], "tail" in record["actual"]["ir"]) == ("PASS", True)
 
 
 def test_what_cannot_be_traced_is_named():

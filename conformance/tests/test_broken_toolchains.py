@@ -101,6 +101,7 @@ OPERATIONS = {
         " verifying/one-weight-for-select deviation/null-limit-crashes-verifier"
         " deviation/nontemporal-node-is-not-checked",
     ),
+    ("attachments", "lli"): (_NUMBER, "deviation/memcpyopt-keeps-tbaa"),
     ("attachments", "llvm-link"): (
         _ENTRY,
         "verifying/entries-are-appended verifying/ident-of-two-is-linked",

@@ -104,7 +104,8 @@ def test_the_command_of_each_draft_shows_what_the_draft_says(id, tmp_path):
     assert crashed == ("The tool crashes" in actual), done.stderr
     if "gives an error" in actual:
         assert done.returncode
-    if deviation.triage["kind"] == "wrong-code":
+    # The one that is not a program is shown in machine code, by the tests of its area.
+    if deviation.triage["kind"] == "wrong-code" and id != "early-cse-keeps-fpmath":
         assert len(set(re.findall(r"^-?\d+$", done.stdout, re.MULTILINE))) == 2
 
 

@@ -33,8 +33,12 @@ def _is_by(claim: Claim, *passes: str) -> bool:
 
 
 def _keeps(claim: Claim, passes: Collection[str], kinds: Collection[str], *opcodes: str) -> bool:
-    is_there = claim.kind in kinds and claim.opcode in opcodes
+    is_there = claim.kind in kinds and claim.bearer.opcode in opcodes
     return is_there and claim.is_kept and _is_by(claim, *passes)
+
+
+def _makes(claim: Claim, passes: Collection[str], kinds: Collection[str], *opcodes: str) -> bool:
+    return claim.bearer.is_new and _keeps(claim, passes, kinds, *opcodes)
 
 
 @deviation(
@@ -48,7 +52,7 @@ def _keeps(claim: Claim, passes: Collection[str], kinds: Collection[str], *opcod
 def sroa_speculates(said: Said, claim: Claim, _grounds: Grounds) -> Said:
     """When `sroa` turns a load through a select into a load of each pointer, both keep the alias
     tags, although only one pointer was to be read as that type."""
-    return None if claim.is_new and _keeps(claim, ["sroa"], _ALIAS_TAGS, "load") else said
+    return None if _makes(claim, ["sroa"], _ALIAS_TAGS, "load") else said
 
 
 @deviation(
@@ -86,7 +90,36 @@ def early_cse_keeps_fpmath(said: Said, claim: Claim, _grounds: Grounds) -> Said:
 def cse_keeps_poison(said: Said, claim: Claim, _grounds: Grounds) -> Said:
     """A load or call that replaces a later one keeps its `range`, `nonnull` and `align`, as was
     right while breaking them was undefined behaviour. The later one's users may get poison."""
-    return None if _keeps(claim, _ELIMINATING, POISONING, "load", "call") else said
+    is_listed_apart = (claim.by, claim.bearer.opcode) == ("early-cse", "call")
+    is_kept = _keeps(claim, _ELIMINATING, POISONING, "load", "call")
+    return None if is_kept and not is_listed_apart else said
+
+
+@deviation(
+    "newgvn-keeps-claims-behind-phi",
+    of=dominates,
+    releases=since(POISON_SINCE + 1),
+    reproducer=reproducers.SAME_AS_PHI,
+    kind="wrong-code",
+)
+def newgvn_uses_phi(said: Said, claim: Claim, _grounds: Grounds) -> Said:
+    """When `newgvn` replaces an instruction by a phi of others like it, those keep their `range`,
+    `nonnull`, `align` and `fpmath`, so its users may get poison."""
+    is_kept = _keeps(claim, ["newgvn"], (*POISONING, "fpmath"), "load", "call", "fdiv")
+    return None if is_kept and claim.bearer.is_beside_phi else said
+
+
+@deviation(
+    "newgvn-keeps-claims-of-operands",
+    of=dominates,
+    releases=range(POISON_SINCE + 1, 18),
+    reproducer=reproducers.SAME_RESULT,
+    kind="wrong-code",
+)
+def newgvn_skips_operands(said: Said, claim: Claim, _grounds: Grounds) -> Said:
+    """When `newgvn` replaces a load's user by an earlier one, and so deletes the load as dead, the
+    earlier load keeps its `range`, `nonnull` and `align`."""
+    return None if _keeps(claim, ["newgvn"], POISONING, "load", "call") else said
 
 
 @deviation(
@@ -127,7 +160,7 @@ def dse_keeps_group(said: Said, claim: Claim, _grounds: Grounds) -> Said:
 def gvn_hoists_invariance(said: Said, claim: Claim, _grounds: Grounds) -> Said:
     """When load PRE in `gvn` puts one load before a branch for those on both sides of it, that load
     has the `invariant.load` of just one of them."""
-    return None if claim.is_new and _keeps(claim, ["gvn"], ["invariant.load"], "load") else said
+    return None if _makes(claim, ["gvn"], ["invariant.load"], "load") else said
 
 
 @deviation(
@@ -141,7 +174,7 @@ def gvn_hoists_invariance(said: Said, claim: Claim, _grounds: Grounds) -> Said:
 )
 def gvn_hoists_tags(said: Said, claim: Claim, _grounds: Grounds) -> Said:
     """The load that `gvn` puts before a branch also has the alias tags of just one side."""
-    return None if claim.is_new and _keeps(claim, ["gvn"], _ALIAS_TAGS, "load") else said
+    return None if _makes(claim, ["gvn"], _ALIAS_TAGS, "load") else said
 
 
 @deviation(
@@ -155,7 +188,7 @@ def gvn_hoists_tags(said: Said, claim: Claim, _grounds: Grounds) -> Said:
 def mergefunc_ignores(said: Said, claim: Claim, _grounds: Grounds) -> Said:
     """`mergefunc` merges functions whose attachments differ, and keeps those of one. It compares
     the `range` of a call, and those of a load unless both have nodes of one kind and form."""
-    is_ignored = claim.opcode != "load" or claim.kind in (*_ALIAS_TAGS, "mmra")
+    is_ignored = claim.bearer.opcode != "load" or claim.kind in (*_ALIAS_TAGS, "mmra")
     return None if claim.by == "mergefunc" and claim.kind != "range" and is_ignored else said
 
 
@@ -170,7 +203,7 @@ def mergefunc_ignores(said: Said, claim: Claim, _grounds: Grounds) -> Said:
 )
 def mergefunc_ignores_loads(said: Said, claim: Claim, _grounds: Grounds) -> Said:
     """Of a load's attachments, `mergefunc` compares only `range`."""
-    is_ignored = claim.opcode == "load" and claim.kind != "range"
+    is_ignored = claim.bearer.opcode == "load" and claim.kind != "range"
     return None if claim.by == "mergefunc" and is_ignored else said
 
 

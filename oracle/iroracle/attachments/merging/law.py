@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from iroracle.attachments.merging.model import (
     ALIKE_FOR_ALL_SLOTS,
+    ANY_BYTE,
     Claim,
     Claims,
     Grounds,
@@ -70,7 +71,7 @@ def _of_attachment(
                 continue
             imply = partial(_implies, run, judged, node)
             grounds = Grounds(*_claims_in(run, stand, before), imply)
-            claim = Claim(kind, node, subject, survivor.opcode, survivor.is_new, by, is_kept=True)
+            claim = Claim(kind, node, subject, survivor.bearer, by, is_kept=True)
             if run.ask(surviving(stand.relation), claim, grounds):
                 everything = (each for claims in before.values() for each in _of_bytes(run, claims))
                 claim = claim._replace(is_kept=any(imply([each]) for each in everything))
@@ -100,6 +101,8 @@ def _claims_of(run: Run, originals: Sequence[Original], before: Attached) -> lis
 
 
 def _of_byte(run: Run, claims: Claims, offset: int) -> list[Claims]:
+    if offset == ANY_BYTE:
+        return list(_of_bytes(run, claims))
     of_field = run.ask(at_byte, claims, offset) if _FIELDS in claims else None
     return [claims, of_field] if of_field else [claims]
 

@@ -18,6 +18,7 @@ POISON_SINCE = 16
 """Before it, a false `range`, `nonnull` or `align` was undefined behaviour."""
 ALIKE_FOR_ALL_SLOTS = ("noalias.addrspace", "mmra")
 """What they say of one stack slot holds of any other, so a pass may change the slot under them."""
+ANY_BYTE = -1
 _OF_ACCESSES = (*ALIASING, *ALIKE_FOR_ALL_SLOTS, "invariant.load")
 
 
@@ -32,7 +33,7 @@ class Original(NamedTuple):
 
     instruction: int
     offset: int = 0
-    """Of the byte in question, in what the instruction accesses."""
+    """Of the byte in question, in what the instruction accesses, or ANY_BYTE."""
     is_caller: bool = False
     """It is a call, and the callee made the access."""
 
@@ -49,14 +50,22 @@ class Stand(NamedTuple):
     is_on_stack: bool = False
 
 
-class Survivor(NamedTuple):
-    """An instruction from after the pass."""
+class Bearer(NamedTuple):
+    """What tells the work of one defect from that of another in the same pass."""
 
-    instruction: int
     opcode: str
     """`copy` for an intrinsic that copies or fills memory."""
     is_new: bool
     """Its result has no name from before the pass."""
+    is_beside_phi: bool
+    """Its function has a phi."""
+
+
+class Survivor(NamedTuple):
+    """An instruction from after the pass."""
+
+    instruction: int
+    bearer: Bearer
     stands: Mapping[Subject, Sequence[Stand]]
     itself: tuple[int, ...]
     """The originals that it stands for everywhere. It may keep whatever one of them claimed."""
@@ -68,8 +77,7 @@ class Claim(NamedTuple):
     kind: str
     node: Node
     subject: Subject
-    opcode: str
-    is_new: bool
+    bearer: Bearer
     by: str
     """The pass, as `-passes` names it. Empty if it is not known which pass of a pipeline."""
     is_kept: bool

@@ -21,7 +21,7 @@ def dominates(claim: Claim, grounds: Grounds) -> Complaint | None:
     if claim.subject == "use":
         certain = [each for each in grounds.ran if "noundef" in each and claim.kind != "fpmath"]
         held = [*grounds.used, *certain]
-    return None if grounds.imply(held) else Complaint("more than the value that it replaced")
+    return None if grounds.imply(held) else Complaint("more than what it replaced")
 
 
 @rule("attachments.merge.either-path", on=surviving("either-path"))

@@ -82,15 +82,57 @@ SAME_CALL = _running("early-cse,instsimplify", "ptr %cell, ptr %cell", _twice(_C
 SAME_LOAD = _running(
     "gvn,instsimplify", "ptr %cell, ptr %cell", _twice("load i32, ptr %p", "load i32, ptr %p")
 )
+SAME_RESULT = _running(
+    "newgvn,correlated-propagation",
+    "ptr %cell, ptr %cell",
+    """\
+define i32 @f(ptr %p, ptr %out) noinline {
+  %first = load i32, ptr %p, !range !{i32 0, i32 8}
+  %poison = shl i32 %first, 1
+  %frozen = freeze i32 %poison
+  %second = load i32, ptr %p
+  %twice = shl i32 %second, 1
+  store i32 %frozen, ptr %out
+  %is.high = icmp uge i32 %twice, 16
+  %high = zext i1 %is.high to i32
+  %sum = add i32 %twice, %high
+  ret i32 %sum
+}
+""",
+)
+SAME_AS_PHI = _running(
+    "newgvn,correlated-propagation",
+    "ptr %cell, i1 true",
+    """\
+define i32 @f(ptr %p, i1 %either) noinline {
+  br i1 %either, label %one, label %other
+one:
+  %first = call i32 @get(ptr %p), !range !{i32 0, i32 8}
+  br label %join
+other:
+  %again = call i32 @get(ptr %p), !range !{i32 0, i32 8}
+  br label %join
+join:
+  %poison = phi i32 [ %first, %one ], [ %again, %other ]
+  %frozen = freeze i32 %poison
+  %second = call i32 @get(ptr %p)
+  store i32 %frozen, ptr %p
+  %is.high = icmp uge i32 %second, 8
+  %high = zext i1 %is.high to i32
+  %sum = add i32 %second, %high
+  ret i32 %sum
+}
+"""
+    + _GET,
+)
 SAME_DIVISION = _applying(
     "early-cse",
     """\
-declare void @rough(float)
-define float @f(float %a, float %b) {
+define float @f(float %a, float %b, i1 %is.draft) {
   %roughly = fdiv float %a, %b, !fpmath !{float 2.5}
-  call void @rough(float %roughly)
   %exactly = fdiv float %a, %b
-  ret float %exactly
+  %quotient = select i1 %is.draft, float %roughly, float %exactly
+  ret float %quotient
 }
 """,
 )

@@ -34,10 +34,10 @@ class Change(NamedTuple):
         """Each instruction that still claims something."""
         if self.before == self.after:
             yield "unchanged"
-        for each in sorted(self.survivors):
+        for each in sorted(self.survivors, key=lambda each: each.instruction):
             if claims := self.after.claims.get(each.instruction):
                 listed = (f"!{kind} {brief(node)}" for kind, node in sorted(claims.items()))
-                yield f"{each.opcode} {' '.join(listed)}"
+                yield f"{each.bearer.opcode} {' '.join(listed)}"
 
 
 @lru_cache(maxsize=64)
@@ -91,4 +91,4 @@ def described(found: Overclaim) -> str:
     claim = found.claim
     verb = "keeps" if claim.is_kept else "adds"
     what = f"!{claim.kind} {brief(claim.node)}"
-    return f"{claim.by or 'a pass'} {verb} {what} on a {claim.opcode}"
+    return f"{claim.by or 'a pass'} {verb} {what} on a {claim.bearer.opcode}"

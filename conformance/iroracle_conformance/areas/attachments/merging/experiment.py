@@ -126,7 +126,7 @@ class Merging(Experiment[Allowed, Left]):
             allowed = self.nearest(expected, facts, lambda _: []).facts
         for (function, each), why in allowed.faults:
             claim, verb = each.claim, "keeps" if each.claim.is_kept else "adds"
-            cause = f"{claim.by or 'a pass'} {verb} !{claim.kind} on a {claim.opcode}"
+            cause = f"{claim.by or 'a pass'} {verb} !{claim.kind} on a {claim.bearer.opcode}"
             text = f"in @{function}, {described(each)}, which claims {why}"
             yield Difference("claims", text, f"{cause} ({each.relation})")
         if facts.results and not is_result(facts.results[0]):

@@ -9,7 +9,15 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from iroracle.attachments.merging.model import Original, Relation, Stand, Subject, Survivor
+from iroracle.attachments.merging.model import (
+    ANY_BYTE,
+    Bearer,
+    Original,
+    Relation,
+    Stand,
+    Subject,
+    Survivor,
+)
 from iroracle_conformance.areas.attachments.merging.arithmetic import Untraceable
 from iroracle_conformance.areas.attachments.merging.code import read_code
 from iroracle_conformance.areas.attachments.merging.tracing import (
@@ -63,7 +71,7 @@ def lineage(before: str, after: str) -> Lineage | str:
             for subject, part in _parts(number, was, now):
                 found[subject][part] = None
     survivors = [
-        _survivor(line, opcode, name.isdecimal() or f"%{name} =" not in before, found)
+        _survivor(line, _bearer(opcode, name, before, after), found)
         for (line, opcode, name), found in parts.items()
     ]
     return Lineage(survivors, _counts(new) != old_counts)
@@ -147,7 +155,7 @@ def _cells(event: Event, access: Access, was: Trace) -> Iterator[tuple[Matched, 
     ]
     if (slot := slot_of(start)) and slot not in was.slots:
         # A slot that the pass made may be a part of any other.
-        anywhere = {number: 0 for number, _, each in others if slot_of(each.start)}
+        anywhere = {number: ANY_BYTE for number, _, each in others if slot_of(each.start)}
         yield anywhere, anywhere, 0
         return
     others = [each for each in others if each[2].start < end and start < each[2].end]
@@ -164,9 +172,12 @@ def _byte(access: Access, at: int) -> int:
     return (access.content or 0) >> (at - access.start) * 8 & 255
 
 
-def _survivor(
-    line: int, opcode: str, is_new: bool, parts: dict[Subject, dict[_Part, None]]
-) -> Survivor:
+def _bearer(opcode: str, name: str, before: str, after: str) -> Bearer:
+    is_new = name.isdecimal() or f"%{name} =" not in before
+    return Bearer("copy" if opcode in _COPIES else opcode, is_new, " = phi " in after)
+
+
+def _survivor(line: int, bearer: Bearer, parts: dict[Subject, dict[_Part, None]]) -> Survivor:
     stands = {
         subject: [Stand(_relation(each, found), *each[:4]) for each in found]
         for subject, found in parts.items()
@@ -177,7 +188,7 @@ def _survivor(
         for each in found
     ]
     always = sorted(set.intersection(*everywhere), key=lambda each: abs(each - line))
-    return Survivor(line, "copy" if opcode in _COPIES else opcode, is_new, stands, tuple(always))
+    return Survivor(line, bearer, stands, tuple(always))
 
 
 def _relation(part: _Part, all_parts: dict[_Part, None]) -> Relation:
