@@ -231,6 +231,19 @@ define i32 @f(ptr %p) {
     assert (record["verdict"], "tail" in record["actual"]["ir"]) == ("PASS", True)
 
 
+def test_a_domain_and_the_inliners_copy_of_it_are_two_domains():
+    scopes = """\
+!0 = distinct !{!0, !"domain"}
+!1 = distinct !{!1, !0, !"a"}
+!2 = distinct !{!2, !"domain"}
+!3 = distinct !{!3, !2, !"b"}
+!4 = distinct !{!4, !0, !"b"}
+"""
+    after = load("f.after", ", !alias.scope !{!1}") + scopes
+    assert not overclaims(load("f", ", !alias.scope !{!1, !3}") + after)
+    assert overclaims(load("f", ", !alias.scope !{!1, !4}") + after)
+
+
 def test_what_cannot_be_traced_is_named():
     with pytest.raises(InputError, match=r"@f cannot be traced.*fp128"):
         overclaims(load("f", "", "fp128") + load("f.after", ", !noundef !{}", "fp128"))

@@ -81,18 +81,21 @@ def field_is_tagged(claims: Claims, offset: int) -> Claims | None:
 def _follows_by_group(claimed: Node, given: Iterable[Node], group: int) -> bool:
     """Each group in the claimed list has all that some other list has in that group."""
 
-    def grouped(listed: Node) -> dict[Metadata, set[Node]]:
+    def grouped(listed: Node) -> list[tuple[Metadata, set[Node]]]:
         # A lone `mmra` tag needs no list around it.
-        entries = [each for each in listed.operands if isinstance(each, Node)] or [listed]
-        groups: dict[Metadata, set[Node]] = {}
-        for entry in (each for each in entries if len(each.operands) > group):
-            groups.setdefault(entry.operands[group], set()).add(entry)
-        return groups
+        is_lone = any(isinstance(each, str) for each in listed.operands)
+        groups: dict[tuple[int, Metadata], set[Node]] = {}
+        copy = 0
+        for entry in [listed] if is_lone else listed.operands:
+            copy += entry is None
+            if isinstance(entry, Node) and len(entry.operands) > group:
+                groups.setdefault((copy, entry.operands[group]), set()).add(entry)
+        return [(name, entries) for (_, name), entries in groups.items()]
 
-    others = [each for listed in given for each in grouped(listed).items()]
+    others = [each for listed in given for each in grouped(listed)]
     return all(
         any(name == other and fewer <= entries for other, fewer in others)
-        for name, entries in grouped(claimed).items()
+        for name, entries in grouped(claimed)
     )
 
 

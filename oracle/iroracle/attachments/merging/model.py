@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 from iroracle_grammar.values import Node
 
 Claims = Mapping[str, Node]
-"""The attachments of one instruction, by kind. Equal content is the same Node in any module."""
+"""The attachments of one instruction, by kind. Equal content is the same Node in any module, so a
+domain and the inliner's copy of it look alike. If one `alias.scope` has both, null parts them."""
 Relation = Literal["dominates", "either-path", "widened", "speculated", "moved", "inlined"]
 Subject = Literal["access", "value", "use"]
 """What a claim is about. If one about an access or a value is false, the behaviour is undefined as

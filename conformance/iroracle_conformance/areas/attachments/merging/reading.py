@@ -9,11 +9,12 @@ from typing import NamedTuple
 from iroracle import InputError
 from iroracle.attachments.merging.law import Attached
 from iroracle.attachments.merging.model import Claims
+from iroracle_grammar.attachments import Attached as Attachment
 from iroracle_grammar.attachments import Placed, PlacedNode
 from iroracle_grammar.functions import Function
 from iroracle_grammar.graph import Draft, build
 from iroracle_grammar.module import Module
-from iroracle_grammar.values import Metadata, Node
+from iroracle_grammar.values import Metadata, Node, node
 
 _ATTACHMENTS = re.compile(r",\s*![A-Za-z][^\r\n]*")
 _NEXT_ATTACHMENT = re.compile(r",\s*!(?=[A-Za-z])")
@@ -84,9 +85,20 @@ class Units:
                 at = start + written.index(f"!{piece}")
                 found = next(self._module.nodes.attachments(at, at + len(piece) + 1), None)
                 is_claim = found and found.kind not in _NOT_CLAIMS
-                read = (found.kind, self._content(found.node)) if found and is_claim else None
+                read = (found.kind, self._claim(found)) if found and is_claim else None
                 self._attachments[piece] = read
         return dict(filter(None, map(self._attachments.__getitem__, pieces)))
+
+    def _claim(self, attached: Attachment) -> Node:
+        content = self._content(attached.node)
+        scopes = [each for each in attached.node.operands if isinstance(each, PlacedNode)]
+        by_domain: dict[PlacedNode, list[Metadata]] = {}
+        for scope in scopes if attached.kind == "alias.scope" else ():
+            for domain in (each for each in scope.operands[1:2] if isinstance(each, PlacedNode)):
+                by_domain.setdefault(domain, []).append(self._content(scope))
+        if len(set(map(self._content, by_domain))) == len(by_domain):
+            return content
+        return node(each for group in by_domain.values() for each in (*group, None))
 
     def _content(self, root: PlacedNode) -> Node:
         """No node is distinct in it, and a scope does not hold itself. So a scope is known by its
