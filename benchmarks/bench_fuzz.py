@@ -1,17 +1,14 @@
 """Complete fuzz checks a second, against llvm-link processes and a bare libLLVM loop."""
 
-import json
 import marshal
-import os
 import subprocess
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing
 from pathlib import Path
 from statistics import median
-from time import perf_counter
 
-from benchmarks.timing import IRORACLE, RELEASE, show
+from benchmarks.rates import SEED, campaign_rate, on_cores, process_rate
+from benchmarks.timing import RELEASE, show
 from iroracle_conformance.subject import examine
 from iroracle_fuzz.areas.flags import AREA
 from iroracle_fuzz.areas.flags.observer import invocation_of
@@ -22,8 +19,7 @@ from iroracle_toolchains.discovery import find_toolchain
 from iroracle_toolchains.toolchain import Invocation, Limits
 
 _ROUNDS = 3
-_SECONDS = "15"
-_SEED = 1
+_SECONDS = 15
 _BARE_LOOP = """
 import marshal, sys, time
 from iroracle_toolchains.libllvm_backend import Backend
@@ -42,15 +38,15 @@ def measure(scratch: Path) -> None:
     rounds = []
     # In turns, so that a machine that speeds up or slows down does so for all of them.
     for _ in range(_ROUNDS):
-        with _cores(1):
+        with on_cores(1):
             rates = [
                 _process_rate(entrant, inputs, scratch),
                 _bare_rate(entrant.library, inputs),
-                _campaign_rate(scratch),
-                _campaign_rate(scratch, "--no-library"),
+                campaign_rate("flags", _SECONDS, scratch),
+                campaign_rate("flags", _SECONDS, scratch, "--no-library"),
             ]
-        with _cores(2):
-            rounds.append([*rates, _campaign_rate(scratch)])
+        with on_cores(2):
+            rounds.append([*rates, campaign_rate("flags", _SECONDS, scratch)])
     processes, limit, ours, packed, both = map(median, zip(*rounds, strict=True))
     show("one core: llvm-link processes", f"{processes:,.0f}/s")
     show("one core: bare libLLVM loop, the limit", f"{limit:,.0f}/s")
@@ -61,17 +57,6 @@ def measure(scratch: Path) -> None:
     show("two cores: checks", f"{both:,.0f}/s: {both / ours:.2f}x one core")
 
 
-@contextmanager
-def _cores(count: int) -> Iterator[None]:
-    """Children inherit this."""
-    allowed = os.sched_getaffinity(0)
-    os.sched_setaffinity(0, sorted(allowed)[:count])
-    try:
-        yield
-    finally:
-        os.sched_setaffinity(0, allowed)
-
-
 def _inputs(entrant: Entrant) -> list[Invocation]:
     """The campaign's first shards, less the cases that would crash the bare loop."""
     with closing(entrant.runner(Limits())) as runner:
@@ -79,7 +64,7 @@ def _inputs(entrant: Entrant) -> list[Invocation]:
         inputs = [
             invocation_of(trial.scenario)
             for shard in range(8)
-            for trial in Steering(AREA, observer, seeded(f"{_SEED}/{shard}")).candidates(
+            for trial in Steering(AREA, observer, seeded(f"{SEED}/{shard}")).candidates(
                 AREA.library_cases
             )
             if not trial.rationed
@@ -95,10 +80,7 @@ def _process_rate(entrant: Entrant, inputs: list[Invocation], scratch: Path) -> 
         for path, (_, text) in zip(paths, files, strict=True):
             path.write_text(text)
         commands.append([entrant.location, "-S", *map(str, paths)])
-    started = perf_counter()
-    for words in commands:
-        subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
-    return len(commands) / (perf_counter() - started)
+    return process_rate(commands)
 
 
 def _bare_rate(library: str, inputs: list[Invocation]) -> float:
@@ -106,19 +88,3 @@ def _bare_rate(library: str, inputs: list[Invocation]) -> float:
     batch = marshal.dumps(list(map(tuple, inputs)))
     words = [sys.executable, "-c", _BARE_LOOP, library]
     return float(subprocess.run(words, input=batch, capture_output=True, check=True).stdout)
-
-
-def _campaign_rate(scratch: Path, *more: str) -> float:
-    options = [
-        "--toolchain",
-        RELEASE,
-        "--area",
-        "flags",
-        "--seconds",
-        _SECONDS,
-        "--seed",
-        str(_SEED),
-    ]
-    words = [*IRORACLE, "fuzz", *options, "--out", str(scratch / "out"), "--json", *more]
-    answer = json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
-    return float(answer["cases"] / answer["seconds"])

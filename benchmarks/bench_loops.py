@@ -5,8 +5,8 @@ import re
 import subprocess
 from contextlib import closing
 from pathlib import Path
-from time import perf_counter
 
+from benchmarks.rates import campaign_rate, process_rate
 from benchmarks.timing import IRORACLE, RELEASE, seconds, show
 from iroracle.loops.setting import ONLY_WHEN_FORCED
 from iroracle_conformance.areas.loops.running import opt_options
@@ -26,7 +26,7 @@ def measure(scratch: Path) -> None:
     with closing(find_toolchain(RELEASE)) as toolchain:
         opt = (toolchain.command_line("opt") or ["opt"])[0]
     _reading(opt, scratch)
-    processes, checks = _process_rate(opt, scratch), _campaign_rate(scratch)
+    processes, checks = _process_rate(opt, scratch), campaign_rate("loops", 20, scratch, "--jobs=1")
     show("one job: opt processes", f"{processes:,.0f}/s")
     show("one job: checks, each with its execution", f"{checks:,.0f}/s: {checks / processes:.1f}x")
 
@@ -66,14 +66,4 @@ def _process_rate(opt: str, scratch: Path) -> float:
             path = scratch / f"{len(commands)}.ll"
             path.write_text(scenario.text())
             commands.append([opt, "-S", *opt_options(scenario.passes, int(RELEASE)), str(path)])
-    started = perf_counter()
-    for words in commands:
-        subprocess.run(words, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL, check=False)
-    return len(commands) / (perf_counter() - started)
-
-
-def _campaign_rate(scratch: Path) -> float:
-    options = ["--toolchain", RELEASE, "--area", "loops", "--seconds", "20", "--seed", "1"]
-    words = [*IRORACLE, "fuzz", *options, "--jobs", "1", "--out", str(scratch / "out"), "--json"]
-    answer = json.loads(subprocess.run(words, capture_output=True, check=True).stdout)
-    return float(answer["cases"] / answer["seconds"])
+    return process_rate(commands)
