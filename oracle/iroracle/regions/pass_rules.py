@@ -124,6 +124,18 @@ def dead_block_is_emptied(damage: Damage) -> bool:
 
 
 @hazard(
+    "ipsccp-deletes-exit",
+    of=structure_rules.has_exit,
+    on=on_damage,
+    reproducer=_after("ipsccp", branch((), (region(Step("assert")),), on=2)),
+)
+def implied_branch_goes(damage: Damage) -> bool:
+    """Hazard: ipsccp deletes an exit that an earlier test shows to be dead, and leaves the entry.
+    No attribute prevents it."""
+    return damage.by == "ipsccp" and damage.effect == "deletes"
+
+
+@hazard(
     "loop-unroll-shares-dead-end",
     of=structure_rules.exit_post_dominates,
     on=on_damage,
