@@ -11,7 +11,7 @@ from iroracle_toolchains.toolchain import Invocation, Output
 S = TypeVar("S")
 _HEADER = re.compile(r'^source_filename = ".*"$', re.MULTILINE)
 _ENTITY = re.compile(r"^(?:[!@%]|target |define |declare )", re.MULTILINE)
-_DEFINED = re.compile(r"^define (?!available_externally)([^@\n]*)@([\w.$]+)\(", re.MULTILINE)
+_DEFINED = re.compile(r"define (?<![^\n]define )(?!available_externally)([^@\n]*)@([\w.$]+)\(")
 _CALLABLE = re.compile(r"@([\w.$]+)\(")
 _DISCARDABLE = re.compile("internal|private|linkonce")
 _DUMP = re.compile(r"^(?:; )?\*\*\* IR Dump After (.*?)(?: on .*| \(.*)? \*\*\*.*\n", re.MULTILINE)

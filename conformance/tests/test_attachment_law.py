@@ -244,6 +244,27 @@ def test_a_domain_and_the_inliners_copy_of_it_are_two_domains():
     assert overclaims(load("f", ", !alias.scope !{!1, !4}") + after)
 
 
+def test_no_pass_is_blamed_for_a_claim_of_a_call_on_what_its_callee_speculates():
+    pointers = "ptr align 4 dereferenceable(4) %p, ptr align 4 dereferenceable(4) %q, i1 %c"
+    text = f"""\
+; iroracle: passes=instcombine,inline
+define internal i32 @callee({pointers}) nofree nosync {{
+  %chosen = select i1 %c, ptr %p, ptr %q
+  %v = load i32, ptr %chosen
+  ret i32 %v
+}}
+define i32 @f({pointers}) {{
+  %v = call i32 @callee({pointers}), !noalias !{{!0}}
+  ret i32 %v
+}}
+!0 = distinct !{{!0, !1, !"a"}}
+!1 = distinct !{{!1, !"domain"}}
+"""
+    subject = Subject(llvm.toolchain(22), Dialect(), ())
+    record = run_case(generated("attachments/given", "apply", [text]), subject)
+    assert (record["verdict"], record["actual"]["ir"].count("load !noalias")) == ("PASS", 2)
+
+
 def test_what_cannot_be_traced_is_named():
     with pytest.raises(InputError, match=r"@f cannot be traced.*fp128"):
         overclaims(load("f", "", "fp128") + load("f.after", ", !noundef !{}", "fp128"))

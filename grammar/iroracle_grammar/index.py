@@ -25,7 +25,10 @@ _HEAD = rf"""
     )(?!{_NAME})
 """
 _ENTITY = re.compile(rf"\s*+(?:{_HEAD})", re.VERBOSE | re.ASCII)
-_HEAD_OR_BRACKET = re.compile(rf"{_HEAD}|(?P<bracket>[][(){{}}])", re.VERBOSE | re.ASCII)
+# The first character rules out most places before any alternative is tried.
+_HEAD_OR_BRACKET = re.compile(
+    rf"(?=[][(){{}}!@%$^adtsmu])(?:{_HEAD}|(?P<bracket>[][(){{}}]))", re.VERBOSE | re.ASCII
+)
 _NODE_OPENS = re.compile(r"\s*+(?:distinct\s*+)?!\w*+\s*+[({]", re.ASCII)
 _NUMBERED_NODE = re.compile(rf"\s*+(!\s*(\d{{1,20}}))\s*={_NODE_OPENS.pattern}", re.ASCII)
 _TUPLE = re.compile(r"[^=]*+=\s*+(?:distinct\s*+)?!\s*+\{")

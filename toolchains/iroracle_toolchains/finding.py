@@ -1,6 +1,7 @@
 """What is at a path, and the routes that it gives."""
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -53,6 +54,7 @@ def _beside(program: Path, limits: Limits) -> Found:
     """The other programs are those with its prefix and suffix."""
     prefix, name, suffix = re.split(r"(llvm-link|ld\.lld|lld|clang)", program.name, maxsplit=1)
 
+    @cache
     def locate(other: str) -> Path | None:
         path = program.with_name(f"{prefix}{other}{suffix}")
         return path if path.is_file() else None

@@ -123,6 +123,20 @@ def newgvn_skips_operands(said: Said, claim: Claim, _grounds: Grounds) -> Said:
 
 
 @deviation(
+    "gvn-hoist-keeps-claims-of-operands",
+    of=dominates,
+    releases=since(POISON_SINCE),
+    reproducer=reproducers.SAME_USER,
+    kind="wrong-code",
+)
+def gvn_hoist_skips_operands(said: Said, claim: Claim, _grounds: Grounds) -> Said:
+    """When `gvn-hoist` merges two instructions whose operands are equal in value, it takes one's
+    operand as it is, with a `range`, `nonnull`, `align` or `fpmath` that the other's lacked."""
+    is_kept = _keeps(claim, ["gvn-hoist"], (*POISONING, "fpmath"), "load", "call", "fdiv")
+    return None if is_kept else said
+
+
+@deviation(
     "merge-keeps-invariant-group",
     of=_UNGUARDED,
     releases=range(_MEASURED_SINCE, 23),

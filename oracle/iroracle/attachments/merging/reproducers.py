@@ -125,6 +125,33 @@ join:
 """
     + _GET,
 )
+SAME_USER = _running(
+    "gvn-hoist,correlated-propagation",
+    "ptr %cell, i1 false",
+    """\
+define weak i32 @same(i32 %v) readnone nounwind willreturn {
+  ret i32 %v
+}
+define i32 @f(ptr %p, i1 %never) noinline {
+  %v = load i32, ptr %p
+  br i1 %never, label %small, label %any
+small:
+  %known = call i32 @same(i32 %v), !range !{i32 0, i32 8}
+  %doubled = shl i32 %known, 1
+  ret i32 %doubled
+any:
+  %poison = call i32 @same(i32 %v), !range !{i32 0, i32 8}
+  %plain = call i32 @same(i32 %v)
+  %twice = shl i32 %plain, 1
+  %frozen = freeze i32 %poison
+  store i32 %frozen, ptr %p
+  %is.high = icmp uge i32 %twice, 16
+  %high = zext i1 %is.high to i32
+  %sum = add i32 %twice, %high
+  ret i32 %sum
+}
+""",
+)
 SAME_DIVISION = _applying(
     "early-cse",
     """\

@@ -69,7 +69,10 @@ def by_each_pass(run: Run, name: str, first: Unit, dumps: str) -> list[Overclaim
         if name not in units.defined or (now := units.unit(name)) == previous:
             continue
         if whole := change(run, by, sound, now).overclaims:
-            found += change(run, by, previous, now).overclaims or whole
+            # No pass is at fault if one speculates a load in a callee, and the inliner then gives
+            # it what the call claimed.
+            step = change(run, by, previous, now)
+            found += whole if step.untraced else step.overclaims
             sound = now
         previous = now
     return found

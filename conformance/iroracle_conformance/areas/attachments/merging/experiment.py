@@ -23,7 +23,7 @@ from iroracle_conformance.areas.attachments.merging.reading import Units
 from iroracle_conformance.case import Case, numbered
 from iroracle_conformance.experiment import Answer, Difference, Experiment
 from iroracle_conformance.lit.script import Script
-from iroracle_conformance.observation import Observation, observed
+from iroracle_conformance.observation import Observation, dumps_in, observed
 from iroracle_grammar.settings import settings
 from iroracle_grammar.types import OPAQUE_POINTER
 from iroracle_toolchains.bench import MAIN, Bench, Steps, is_result
@@ -113,7 +113,7 @@ class Merging(Experiment[Allowed, Left]):
         facts: Left | None,
         differing: Callable[[Expected], list[Difference]],
     ) -> Expected:
-        if facts is None:
+        if facts is None or not (facts.found or facts.unseen or built.facts.seen):
             return built
         return planning.predict(built.facts.question, built.run.dialect, facts.found, facts.unseen)
 
@@ -122,7 +122,7 @@ class Merging(Experiment[Allowed, Left]):
 
     def differences(self, expected: Expected, facts: Left) -> Iterator[Difference]:
         allowed = expected.facts
-        if allowed.seen is not facts.found:
+        if facts.found and allowed.seen is not facts.found:
             allowed = self.nearest(expected, facts, lambda _: []).facts
         for (function, each), why in allowed.faults:
             claim, verb = each.claim, "keeps" if each.claim.is_kept else "adds"
@@ -189,17 +189,21 @@ def _examined(
     left = Left(changes, found, results, None)
     # A later pass may have deleted the instruction that claimed too much.
     if (found or left.runs_otherwise or allowed.due) and not pipelines.only_pass(question.passes):
-        found = (yield from _by_pass(question, changes, run, bench)) or found
+        attributed = yield from _by_pass(question, changes, run, bench)
+        found = found if attributed is None else attributed
     unseen = None if found else (yield from _why_unproven(question, changes, run, bench))
     return Left(changes, found, results, unseen)
 
 
 def _by_pass(
     question: Question, changes: dict[str, Change], run: Run, bench: Bench
-) -> Steps[list[Found]]:
+) -> Steps[list[Found] | None]:
+    """None if the toolchain does not show what each pass leaves."""
     invocation = question.invocation
     dumping = invocation._replace(options=(*pipelines.DUMPING, *invocation.options))
     dumps = "" if bench.toolchain.lacks(dumping) else (yield dumping).stderr
+    if not dumps_in(dumps):
+        return None
     try:
         return [
             Found(name, each)
@@ -207,7 +211,7 @@ def _by_pass(
             for each in by_each_pass(run, name, made.before, dumps)
         ]
     except InputError:
-        return []
+        return None
 
 
 def _why_unproven(

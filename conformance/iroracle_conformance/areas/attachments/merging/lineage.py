@@ -5,7 +5,7 @@ path, or gave the same value there.
 """
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -65,7 +65,10 @@ def lineage(before: str, after: str) -> Lineage | str:
     except Untraceable as what:
         return str(what)
     parts: dict[tuple[int, str, str], dict[Subject, dict[_Part, None]]] = {}
-    for was, now in zip(old, new, strict=True):
+    # Many paths differ only in a condition that they never reach.
+    for was, now in {
+        (_course(a), _course(b)): (a, b) for a, b in zip(old, new, strict=True)
+    }.values():
         for number, event in enumerate(now.events):
             found = parts.setdefault(event[:3], {"access": {}, "value": {}, "use": {}})
             for subject, part in _parts(number, was, now):
@@ -85,6 +88,12 @@ def _traced(shape: str) -> tuple[list[Path], list[Trace], object]:
     return ways, traces, _counts(traces)
 
 
+def _course(traced: Trace) -> Hashable:
+    return *(
+        (each.line, each.accesses, each.values) for each in traced.events
+    ), *traced.uses.items()
+
+
 def _counts(traces: Sequence[Trace]) -> object:
     """How many instructions there are, and what runs on each path."""
 
@@ -100,7 +109,7 @@ def _parts(number: int, was: Trace, now: Trace) -> Iterator[tuple[Subject, _Part
     event = now.events[number]
     touched, valued = _matches(event, was)
     is_on_stack = event.opcode != "call" and any(slot_of(each.start) for each in event.accesses)
-    uses = [was.uses.get(key) for key, sources in now.uses.items() if number in sources]
+    uses = {was.uses.get(key) for key, sources in now.uses.items() if number in sources}
 
     def originals(matched: Matched) -> tuple[Original, ...]:
         return tuple({Original(was.events[n].line, at): 0 for n, at in matched.items()})

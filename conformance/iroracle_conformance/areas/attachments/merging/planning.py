@@ -22,7 +22,7 @@ from iroracle_toolchains.toolchain import Invocation
 COMMAND: Command = "apply"
 PROGRAM = "checksum"
 """A case that defines this function is also executed."""
-_ENTRY = re.compile(r"^define (?!internal|private)[^@\n]*@([-\w$.]+)\(", re.MULTILINE)
+_ENTRY = re.compile(r"\ndefine (?!internal|private)[^@\n]*@([-\w$.]+)\(")
 
 
 class Question(NamedTuple):

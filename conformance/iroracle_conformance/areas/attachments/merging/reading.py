@@ -19,7 +19,7 @@ from iroracle_grammar.values import Metadata, Node, node
 _ATTACHMENTS = re.compile(r",\s*![A-Za-z][^\r\n]*")
 _NEXT_ATTACHMENT = re.compile(r",\s*!(?=[A-Za-z])")
 _CALLED = re.compile(r"@([-\w$.]+)\(")
-_NOT_CODE = re.compile(r" (?:#\d+| *; preds = .*)")
+_NOT_CODE = re.compile(r" (?:#\d+| ++; preds = .*)")
 _NOT_CLAIMS = ("dbg", "llvm.loop", "DIAssignID")
 
 
@@ -54,15 +54,14 @@ class Units:
                 line += code.count("\n")
                 if attached:
                     claims[line] = attached
-            called = _CALLED.findall(self._text(self.defined[each]))
+            function = self.defined[each]
+            called = _CALLED.findall(self._module.index.masked, function.start, function.end)
             names += (n for n in dict.fromkeys(called) if n in self.defined and n not in names)
         shape = _NOT_CODE.sub("", "".join(pieces))
         for number, each in enumerate(names):
             shape = shape.replace(f"@{each}(", f"@.{number}(")
-        return Unit(shape, claims)
-
-    def _text(self, function: Function) -> str:
-        return self._module.index.masked[function.start : function.end]
+        # The inliner names a block for the callee, whose name may start with that of its caller.
+        return Unit(shape.replace(f"%{name}.", "%.0.").replace(f"\n{name}.", "\n.0."), claims)
 
     def _split(self, function: Function) -> list[tuple[str, Claims | None]]:
         """Each stretch of code, with the attachments that end it."""

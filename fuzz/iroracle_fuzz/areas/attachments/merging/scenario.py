@@ -20,7 +20,8 @@ from iroracle_fuzz.areas.attachments.merging.statements import Address, Body, te
 from iroracle_fuzz.areas.attachments.merging.tastes import MERGING_FUNCTIONS, TASTES
 
 _EXPLOITING = ("gvn,instcombine", "early-cse<memssa>,instcombine,dse", "licm,gvn,dse")
-_VARIANTS = 96
+_VARIANTS = 256
+_VARIANTS_AT_O2 = 12
 _NAME = "f"
 _NAMELESS = "\0"
 
@@ -91,7 +92,8 @@ def relatives(pick: Pick, it: Optimised) -> Iterator[Optimised]:
     """The same code with other claims. Where a pass leaves it the same shape, it is traced once."""
     if not it.world and it.twin is None:
         others = (
-            claims_for(pick, it.body) for _ in range(_VARIANTS // (1 + 3 * (it.passes == "O2")))
+            claims_for(pick, it.body)
+            for _ in range(_VARIANTS_AT_O2 if it.passes == "O2" else _VARIANTS)
         )
         yield from (it._replace(claims=each) for each in dict.fromkeys(others) if each != it.claims)
 
