@@ -4,7 +4,7 @@ To LLVM a marker is a call of an unknown function. It promises nothing about the
 so a hazard is no fault of a toolchain, unless that toolchain has the proposal.
 """
 
-from iroracle.dialect import Dialect
+from iroracle.dialect import Dialect, since
 from iroracle.regions import PROPOSAL, structure_rules
 from iroracle.regions.examples import DIE, FLAG, REST, Step, branch, program, region, work
 from iroracle.regions.points import Change, Damage, Promise, after_pass, on_damage
@@ -127,6 +127,7 @@ def dead_block_is_emptied(damage: Damage) -> bool:
     "ipsccp-deletes-exit",
     of=structure_rules.has_exit,
     on=on_damage,
+    releases=since(12),
     reproducer=_after("ipsccp", branch((), (region(Step("assert")),), on=2)),
 )
 def implied_branch_goes(damage: Damage) -> bool:
