@@ -268,5 +268,6 @@ define i32 @f({pointers}) {{
 def test_what_cannot_be_traced_is_named():
     with pytest.raises(InputError, match=r"@f cannot be traced.*fp128"):
         overclaims(load("f", "", "fp128") + load("f.after", ", !noundef !{}", "fp128"))
-    with pytest.raises(InputError, match="passes="):
-        MERGING.predict(generated("attachments/given", "apply", [load("f", "")]), Dialect())
+    for text, cause in ((load("f", ""), "passes="), ("; iroracle: passes=gvn\n", "must define")):
+        with pytest.raises(InputError, match=cause):
+            MERGING.predict(generated("attachments/given", "apply", [text]), Dialect())

@@ -122,7 +122,7 @@ class Area(Generic[S]):
     """A shard's size with a library, and below, without: about half a second's work."""
     program_cases: int
     shares_processes: bool = False
-    """Most of its cases run in batches, so a shard is as large without a library as with one."""
+    """Relatives run in one batch, so they are worth making even without a library."""
     shards_in_turn: int = 1
     notes: Collection[str] = ()
     """What this area cannot check, and below, what else it cannot on llvmlite."""

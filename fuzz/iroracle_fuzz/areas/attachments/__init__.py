@@ -42,7 +42,7 @@ AREA: Area[Scenario] = Area(
     size=lambda it: merging.size(it) if isinstance(it, Optimised) else verifying.size(it),
     suits=_suits,
     library_cases=2000,
-    program_cases=2000,
+    program_cases=64,
     shares_processes=True,
     llvmlite_notes=(
         "attachments: llvmlite lacks most single passes, and cannot say which pass of -O2 is at"

@@ -4,10 +4,12 @@ Each covers only its passes, kinds and instructions. Nearly all are measured fro
 that reads the opaque pointers in which their reproducers are written.
 """
 
+import re
 from collections.abc import Collection
 
 from iroracle.attachments.merging import reproducers
 from iroracle.attachments.merging.model import ALIASING, POISON_SINCE, POISONING, Claim, Grounds
+from iroracle.attachments.merging.points import aborting
 from iroracle.attachments.merging.relation_rules import (
     RELATIONS,
     dominates,
@@ -15,8 +17,9 @@ from iroracle.attachments.merging.relation_rules import (
     moved,
     speculated,
 )
+from iroracle.attachments.mmra_rules import mmra_is_on_memory_operation
 from iroracle.dialect import since
-from iroracle.rule import Complaint, deviation
+from iroracle.rule import Complaint, Crashes, deviation, quirk
 from iroracle.sources import issue, pull_request
 
 Said = Complaint | None
@@ -122,6 +125,21 @@ def newgvn_skips_operands(said: Said, claim: Claim, _grounds: Grounds) -> Said:
     return None if _keeps(claim, ["newgvn"], POISONING, "load", "call") else said
 
 
+@quirk(
+    "newgvn-puts-mmra-on-phi",
+    of=mmra_is_on_memory_operation,
+    on=aborting,
+    releases=since(19),
+    reproducer=reproducers.RELAXED_AS_PHI,
+    kind="crash",
+)
+def newgvn_marks_phi(passes: str, said: str) -> None:
+    """When `newgvn` replaces a load that has `mmra` by a phi, it gives the phi an empty `mmra`, and
+    `opt` aborts on the broken module."""
+    if "newgvn" in passes and re.match(r"!mmra metadata attached to .*\n.* = phi ", said):
+        raise Crashes("newgvn leaves a phi with !mmra")
+
+
 @deviation(
     "gvn-hoist-keeps-claims-of-operands",
     of=dominates,
@@ -180,7 +198,7 @@ def gvn_hoists_invariance(said: Said, claim: Claim, _grounds: Grounds) -> Said:
 @deviation(
     "gvn-pre-hoists-alias-tags",
     of=_UNGUARDED,
-    releases=since(20),
+    releases=range(20, 23),
     reproducer=reproducers.TAG_ON_ONE_EXIT,
     kind="wrong-code",
     upstream=issue(196787),

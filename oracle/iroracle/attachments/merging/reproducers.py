@@ -125,6 +125,25 @@ join:
 """
     + _GET,
 )
+RELAXED_AS_PHI = _applying(
+    "newgvn",
+    """\
+define i32 @f(ptr %p, i1 %either) {
+  br i1 %either, label %one, label %other
+one:
+  %first = load i32, ptr %p
+  br label %join
+other:
+  %again = load i32, ptr %p
+  br label %join
+join:
+  %known = phi i32 [ %first, %one ], [ %again, %other ]
+  %relaxed = load i32, ptr %p, !mmra !{!"prefix", !"tag"}
+  %sum = add i32 %known, %relaxed
+  ret i32 %sum
+}
+""",
+)
 SAME_USER = _running(
     "gvn-hoist,correlated-propagation",
     "ptr %cell, i1 false",

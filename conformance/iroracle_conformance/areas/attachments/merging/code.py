@@ -77,6 +77,8 @@ def _action(operation: Operation) -> Action:
         if name in _IDLE:
             return Action("idle", (), (), VOID)
         opcode = _MEMORY_INTRINSICS.get(name, name)
+    if opcode == "atomicrmw" and not operation.word("xchg"):
+        raise Untraceable("an atomicrmw other than xchg")
     if opcode == "select" and given[0].type.kind == "vector":
         raise Untraceable("a select by lanes")
     operands, types = tuple(map(_operand, given)), tuple(each.type for each in given)

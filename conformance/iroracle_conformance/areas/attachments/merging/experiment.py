@@ -18,7 +18,7 @@ from iroracle_conformance.areas.attachments.merging.comparing import (
     described,
     documented,
 )
-from iroracle_conformance.areas.attachments.merging.planning import Allowed, Found, Question
+from iroracle_conformance.areas.attachments.merging.planning import Allowed, Found, Question, Seen
 from iroracle_conformance.areas.attachments.merging.reading import Units
 from iroracle_conformance.case import Case, numbered
 from iroracle_conformance.experiment import Answer, Difference, Experiment
@@ -36,10 +36,9 @@ _STATED = ".after"
 
 class Left(NamedTuple):
     changes: dict[str, Change]
-    found: Sequence[Found]
-    results: tuple[str, str] | None
+    seen: Seen
+    results: tuple[str, str] | None = None
     """Of a program, before and after."""
-    unseen: str | None
 
     @property
     def runs_otherwise(self) -> bool:
@@ -100,7 +99,10 @@ class Merging(Experiment[Allowed, Left]):
 
         output, _, changed, unusable = observed(invocation, (yield invocation), read)
         if changed is None:
-            return [Observation(output, (each.invocation,), None, unusable) for each in questions]
+            # Which code makes a pass crash cannot be foreseen, so it is known by what is said.
+            is_dying = output.ending == "crash" and len(batch) == 1
+            dying = Left({}, Seen(last_words=output.stderr)) if is_dying else None
+            return [Observation(output, (each.invocation,), dying, unusable) for each in questions]
         observations = []
         for (_, expected), changes in zip(batch, changed, strict=True):
             left = yield from _examined(expected.facts, changes, output.stdout, run, bench)
@@ -113,17 +115,15 @@ class Merging(Experiment[Allowed, Left]):
         facts: Left | None,
         differing: Callable[[Expected], list[Difference]],
     ) -> Expected:
-        if facts is None or not (facts.found or facts.unseen or built.facts.seen):
+        if facts is None or facts.seen == built.facts.seen:
             return built
-        return planning.predict(built.facts.question, built.run.dialect, facts.found, facts.unseen)
+        return planning.predict(built.facts.question, built.run.dialect, facts.seen)
 
     def unseen(self, case: Case, expected: Expected, bench: Bench) -> str | None:
-        return expected.facts.unseen
+        return expected.facts.seen.unproven
 
     def differences(self, expected: Expected, facts: Left) -> Iterator[Difference]:
-        allowed = expected.facts
-        if facts.found and allowed.seen is not facts.found:
-            allowed = self.nearest(expected, facts, lambda _: []).facts
+        allowed = self.nearest(expected, facts, lambda _: []).facts
         for (function, each), why in allowed.faults:
             claim, verb = each.claim, "keeps" if each.claim.is_kept else "adds"
             cause = f"{claim.by or 'a pass'} {verb} !{claim.kind} on a {claim.bearer.opcode}"
@@ -133,10 +133,10 @@ class Merging(Experiment[Allowed, Left]):
             text = f"the program cannot be executed: {facts.results[0]}"
             yield Difference("result", text, "no result")
         # A claim that a deviation explains may well be what changes the result.
-        elif facts.runs_otherwise and len(allowed.faults) == len(facts.found):
+        elif facts.runs_otherwise and len(allowed.faults) == len(facts.seen.found):
             text = f"the program returns something else after {allowed.question.passes}"
             yield Difference("result", text, f"{allowed.question.passes} changes the result")
-        if allowed.due and not facts.unseen:
+        if allowed.due and not facts.seen.unproven:
             yield Difference("claims", f"expected {allowed.due.id}, but it does not show")
 
     def expected_text(self, expected: Expected) -> str:
@@ -151,7 +151,7 @@ class Merging(Experiment[Allowed, Left]):
             f"@{name}: {line}" for name, each in facts.changes.items() for line in each.lines()
         ]
         lines += (
-            f"; in @{name}, {described(each)} ({each.relation})" for name, each in facts.found
+            f"; in @{name}, {described(each)} ({each.relation})" for name, each in facts.seen.found
         )
         return "\n".join([*lines, *["; the program returns something else"] * facts.runs_otherwise])
 
@@ -186,13 +186,13 @@ def _examined(
         first = yield from bench.execute(text)
         results = first, (yield from bench.execute(printed))
     found = [Found(name, each) for name, made in changes.items() for each in made.overclaims]
-    left = Left(changes, found, results, None)
+    left = Left(changes, Seen(tuple(found)), results)
     # A later pass may have deleted the instruction that claimed too much.
     if (found or left.runs_otherwise or allowed.due) and not pipelines.only_pass(question.passes):
         attributed = yield from _by_pass(question, changes, run, bench)
         found = found if attributed is None else attributed
-    unseen = None if found else (yield from _why_unproven(question, changes, run, bench))
-    return Left(changes, found, results, unseen)
+    unproven = None if found else (yield from _why_unproven(question, changes, run, bench))
+    return left._replace(seen=Seen(tuple(found), unproven))
 
 
 def _by_pass(

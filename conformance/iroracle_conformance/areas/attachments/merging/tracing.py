@@ -182,8 +182,7 @@ class _Machine:
                 self._note(step, callers, (self._write(given[1][0], given[0], action.types[0]),))
             case "atomicrmw":
                 _, old = self._read(given[0][0], bytes_in(action.type))
-                new = _unknown(action.type, old[0], given[1][0]), old[1] | given[1][1]
-                access = self._write(given[0][0], new, action.type)
+                access = self._write(given[0][0], given[1], action.type)
                 return self._note(step, callers, (access,), old)
             case "copy" | "fill":
                 self._note(step, callers, self._copy(action.opcode, given))

@@ -13,10 +13,9 @@ from iroracle_fuzz.areas.attachments.merging.statements import (
     Statement,
     Use,
 )
-from iroracle_fuzz.areas.attachments.merging.tastes import Taste
+from iroracle_fuzz.areas.attachments.merging.tastes import ODD_TYPES, Taste
 
 _USES: tuple[Use, ...] = ("use", "keep", "use", "keep", "drop", "test")
-_ACCESSED = (*["i32"] * 8, "ptr", "ptr", "float", "i16", "i64", "<2 x i32>")
 _BYTES = {"i16": 2, "i32": 4, "float": 4}
 _WRITING = ("store", "rmw", "copy", "fill", "any")
 _DEEPEST = 2
@@ -31,7 +30,8 @@ def is_writing(it: Statement) -> bool:
 
 
 def code(pick: Pick, taste: Taste) -> Body:
-    return _Generator(pick, taste).body(pick((3, 2, 3, 4, 5)), 0)
+    generator = _Generator(pick, taste)
+    return generator.moving() if taste.moves_slot else generator.body(pick((3, 2, 3, 4, 5)), 0)
 
 
 class _Generator:
@@ -44,6 +44,13 @@ class _Generator:
 
     def body(self, length: int, depth: int) -> Body:
         return tuple(self._statement(depth) for _ in range(length))
+
+    def moving(self) -> Body:
+        later, self._bases = self._bases, ("m",)
+        before, self._bases, self._earlier = self.body(self._pick((1, 2)), _DEEPEST), later, []
+        places = Address("n"), Address("m")
+        copy = Statement("copy", next(self._slots), "i32", *places, str(OBJECT_BYTES))
+        return *before, copy, *self.body(self._pick((1, 2, 3)), 1)
 
     def _statement(self, depth: int) -> Statement:
         pick = self._pick
@@ -92,7 +99,7 @@ class _Generator:
             case "next" if it.kind in ("load", "store"):
                 it = it._replace(at=it.at._replace(offset=it.at.offset + size_of(it)))
             case "retyped" if it.kind in ("load", "store"):
-                it = it._replace(type=pick(_ACCESSED[7:]))
+                it = it._replace(type=pick(("i32", *ODD_TYPES)))
             case "elsewhere" if it.kind == "copy":
                 it = it._replace(at=self._address(), source=it.at)
             case "elsewhere" if it.kind != "pair":
@@ -104,7 +111,7 @@ class _Generator:
         it = Statement(kind, slot, at=self._address(), use=pick(_USES))
         match kind:
             case "load" | "store":
-                it = it._replace(type=pick(_ACCESSED), value=pick(("v", "kept", "0", "w")))
+                it = it._replace(type=pick(self._taste.types), value=pick(("v", "kept", "0", "w")))
             case "copy" | "fill":
                 it = it._replace(source=self._address(), value=pick(("8", "16", "4", "16")))
             case "pure" | "read" | "any":

@@ -62,6 +62,13 @@ def _parameters(*, is_restricted: bool) -> list[str]:
     return [*listed, "i32 %v", "i32 %w", "float %x", "float %y", "ptr %fp"]
 
 
+def _starts_as_copy(body: Body, slot: str) -> bool:
+    """The first thing that is done with the slot is to overwrite it, on every path."""
+    first = next(each for each in walk(body) if slot in (*each.at[::2], *each.source[::2]))
+    is_whole = (first.kind, first.at, first.value) == ("copy", Address(slot), str(OBJECT_BYTES))
+    return is_whole and first in body
+
+
 @lru_cache(maxsize=256)
 def template(body: Body, is_restricted: bool, is_program: bool) -> tuple[str, int]:
     """For `format`, with `name`, and the attachments of so many slots."""
@@ -70,8 +77,8 @@ def template(body: Body, is_restricted: bool, is_program: bool) -> tuple[str, in
     slots = [each for each in SLOTS if each in used]
     for each in slots:
         writer.emit(f"%{each} = alloca [{OBJECT_BYTES // 4} x i32], align 16")
-    for each in slots:
-        writer.fill(f"%{each}", OBJECT_BYTES)
+    for each in (slot for slot in slots if not _starts_as_copy(body, slot)):
+        writer.emit(f"store i{OBJECT_BYTES * 8} 0, ptr %{each}, align 16")
     inner = [*_parameters(is_restricted=False), *(f"ptr %{each}" for each in slots)]
     writer.inner = ", ".join([*inner, *["ptr %state"] * is_program])
     code, given = writer.code(body), _parameters(is_restricted=is_restricted)
@@ -104,9 +111,6 @@ class _Writer:
 
     def emit(self, line: str) -> None:
         self._lines.append(f"  {line}\n")
-
-    def fill(self, pointer: str, size: int | str, slot: str = "") -> None:
-        self.emit(f"call void @llvm.memset.p0.i64(ptr {pointer}, i8 0, i64 {size}, i1 false){slot}")
 
     def _helper(self, name: str, *arguments: str) -> str:
         """In a program, helpers keep what they have seen in `state`."""
@@ -153,7 +157,8 @@ class _Writer:
                 sized = f"{to}, {source}, i64 {it.value}, i1 false"
                 self.emit(f"call void @llvm.memcpy.p0.p0.i64({sized}){slot}")
             case "fill":
-                self.fill(self._pointer(it.at).partition(",")[0][4:], it.value, slot)
+                sized = f"{self._pointer(it.at).partition(',')[0]}, i8 0, i64 {it.value}, i1 false"
+                self.emit(f"call void @llvm.memset.p0.i64({sized}){slot}")
             case "pure":
                 call = f"call {type_} @pure.{type_}({type_} {self._value(it)}){slot}"
                 self._consume(it, self._define(call))

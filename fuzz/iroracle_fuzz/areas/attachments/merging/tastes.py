@@ -5,6 +5,7 @@ from typing import NamedTuple
 from iroracle_fuzz.areas.attachments.merging.statements import READ_ONLY, Kind
 
 MERGING_FUNCTIONS = "mergefunc"
+ODD_TYPES = ("ptr", "float", "i16", "i64", "<2 x i32>")
 
 
 class Taste(NamedTuple):
@@ -19,11 +20,14 @@ class Taste(NamedTuple):
         *(("p", "q"), ("p", READ_ONLY), (READ_ONLY, READ_ONLY, READ_ONLY, "p"), ("p", "m")),
         *(("m", "n", "p"), ("p", "q", READ_ONLY, "m")),
     )
+    types: tuple[str, ...] = (*["i32"] * 8, *ODD_TYPES, "ptr")
     offsets: tuple[int, ...] = (0, 0, 0, 4, 8)
     is_chosen: tuple[bool, ...] = (False, False, False, False, False, True)
     """Whether an address is one of two."""
     echoes: tuple[str, ...] = ("same", "same", "same", "opposite", "next", "retyped", "elsewhere")
     other_arms: tuple[str, ...] = ("alike", "none", "alike", "own", "exit")
+    moves_slot: bool = False
+    """The code works on `m`, copies all of it to `n`, and goes on with that."""
 
 
 _ANY = Taste()
@@ -31,6 +35,7 @@ _BRANCHING = Taste(compound=("if",))
 _ONE_PLACE = _BRANCHING._replace(
     simple=("load", "load", "store"),
     bases=(("p",), (READ_ONLY,)),
+    types=("i32", "i32", "i32", "ptr"),
     offsets=(0,),
     is_chosen=(False,),
     echoes=("same", "same", "opposite"),
@@ -42,6 +47,13 @@ _GUARDED = _BRANCHING._replace(
 _LOOPING = Taste(compound=("loop", "loop", "if"), bases=(("p", "m"), ("m",), (READ_ONLY, "p")))
 _CALLING = Taste(compound=("inlined", "inlined", "if"))
 _ON_STACK = Taste(bases=(("p", "m"), ("m", "n", READ_ONLY)), is_chosen=(False, True))
+_CHOOSING = _ONE_PLACE._replace(
+    simple=("load", "load", "load", "store"),
+    bases=(("p", "m"), (READ_ONLY, "m")),
+    types=("i32",),
+    is_chosen=(True, False),
+    echoes=("same", "elsewhere"),
+)
 _COPYING = Taste(
     simple=("copy", "copy", "copy", "store", "load", "load", "fill", "read", "any"),
     compound=("if",),
@@ -63,7 +75,9 @@ TASTES = (
     *((each, _GUARDED) for each in ("simplifycfg", "speculative-execution")),
     *((each, _LOOPING) for each in ("licm", "licm", "loop-rotate,licm")),
     *((each, _CALLING) for each in ("inline", "argpromotion")),
-    *((each, _ON_STACK) for each in ("sroa", "sroa", "instcombine")),
+    *((each, _ON_STACK) for each in ("sroa", "instcombine")),
+    *((each, _CHOOSING) for each in ("sroa", "sroa")),
+    ("memcpyopt", _ANY._replace(bases=(("n",), ("n", "p")), is_chosen=(False,), moves_slot=True)),
     *((each, _COPYING) for each in ("memcpyopt", "memcpyopt", "sroa", "dse")),
     *((each, _NEIGHBOURS) for each in ("slp-vectorizer", "load-store-vectorizer", "memcpyopt")),
     *((each, _NEIGHBOURS) for each in ("aggressive-instcombine", "scalarizer<load-store>")),
