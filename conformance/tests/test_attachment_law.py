@@ -265,6 +265,19 @@ define i32 @f({pointers}) {{
     assert (record["verdict"], record["actual"]["ir"].count("load !noalias")) == ("PASS", 2)
 
 
+def test_a_scalar_in_one_lane_is_not_blamed_for_the_use_of_another():
+    start = """(ptr %p) {
+  %next = getelementptr i32, ptr %p, i64 1
+  %ranged = load i32, ptr %p, !range !{i32 0, i32 8}
+  store i32 %ranged, ptr %next
+"""
+    before = "  %v = load i32, ptr %p\n"
+    after = "  %both = load <2 x i32>, ptr %p\n  %v = extractelement <2 x i32> %both, i32 0\n"
+    end = "  ret i32 %v\n}\n"
+    text = f"define i32 @f{start}{before}{end}define i32 @f.after{start}{after}{end}"
+    assert not overclaims(text)
+
+
 def test_what_cannot_be_traced_is_named():
     with pytest.raises(InputError, match=r"@f cannot be traced.*fp128"):
         overclaims(load("f", "", "fp128") + load("f.after", ", !noundef !{}", "fp128"))

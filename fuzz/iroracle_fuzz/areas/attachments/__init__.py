@@ -41,11 +41,14 @@ AREA: Area[Scenario] = Area(
     smaller=_smaller,
     size=lambda it: merging.size(it) if isinstance(it, Optimised) else verifying.size(it),
     suits=_suits,
+    # A known crash is told by its stack dump, which a library does not print.
+    library_differs=lambda case, _: "!invariant.group" in case.inputs[0].text,
     library_cases=2000,
     program_cases=64,
     shares_processes=True,
     llvmlite_notes=(
         "attachments: llvmlite lacks most single passes, and cannot say which pass of -O2 is at"
         " fault, so there a deviation of any pass explains a claim of its kind",
+        "attachments: on llvmlite, faults with invariant.group are not told from a known crash",
     ),
 )

@@ -4,12 +4,10 @@ Each covers only its passes, kinds and instructions. Nearly all are measured fro
 that reads the opaque pointers in which their reproducers are written.
 """
 
-import re
 from collections.abc import Collection
 
 from iroracle.attachments.merging import reproducers
 from iroracle.attachments.merging.model import ALIASING, POISON_SINCE, POISONING, Claim, Grounds
-from iroracle.attachments.merging.points import aborting
 from iroracle.attachments.merging.relation_rules import (
     RELATIONS,
     dominates,
@@ -17,9 +15,8 @@ from iroracle.attachments.merging.relation_rules import (
     moved,
     speculated,
 )
-from iroracle.attachments.mmra_rules import mmra_is_on_memory_operation
 from iroracle.dialect import since
-from iroracle.rule import Complaint, Crashes, deviation, quirk
+from iroracle.rule import Complaint, deviation
 from iroracle.sources import issue, pull_request
 
 Said = Complaint | None
@@ -123,21 +120,6 @@ def newgvn_skips_operands(said: Said, claim: Claim, _grounds: Grounds) -> Said:
     """When `newgvn` replaces a load's user by an earlier one, and so deletes the load as dead, the
     earlier load keeps its `range`, `nonnull` and `align`."""
     return None if _keeps(claim, ["newgvn"], POISONING, "load", "call") else said
-
-
-@quirk(
-    "newgvn-puts-mmra-on-phi",
-    of=mmra_is_on_memory_operation,
-    on=aborting,
-    releases=since(19),
-    reproducer=reproducers.RELAXED_AS_PHI,
-    kind="crash",
-)
-def newgvn_marks_phi(passes: str, said: str) -> None:
-    """When `newgvn` replaces a load that has `mmra` by a phi, it gives the phi an empty `mmra`, and
-    `opt` aborts on the broken module."""
-    if "newgvn" in passes and re.match(r"!mmra metadata attached to .*\n.* = phi ", said):
-        raise Crashes("newgvn leaves a phi with !mmra")
 
 
 @deviation(

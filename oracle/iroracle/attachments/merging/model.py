@@ -17,10 +17,10 @@ ALIASING = ("tbaa", "tbaa.struct", "alias.scope", "noalias")
 POISONING = ("range", "nonnull", "align")
 POISON_SINCE = 16
 """Before it, a false `range`, `nonnull` or `align` was undefined behaviour."""
-ALIKE_FOR_ALL_SLOTS = ("noalias.addrspace", "mmra")
-"""What they say of one stack slot holds of any other, so a pass may change the slot under them."""
+ALIKE_FOR_ALL_SLOTS = ("noalias.addrspace", "mmra", "captures")
+"""What they say of an access holds in any stack slot, so a pass may change the slot under them."""
 ANY_BYTE = -1
-_OF_ACCESSES = (*ALIASING, *ALIKE_FOR_ALL_SLOTS, "invariant.load")
+_OF_ACCESSES = (*ALIASING, "noalias.addrspace", "mmra", "invariant.load")
 
 
 def subject_of(kind: str, release: int) -> Subject:

@@ -144,6 +144,29 @@ join:
 }
 """,
 )
+GROUP_LOSES_MEMBER = _applying(
+    "gvn",
+    """\
+declare void @use(i32) inaccessiblememonly nounwind willreturn
+define i32 @f(ptr %other, ptr %p, i1 %either, i32 %v) {
+  %first = load i32, ptr %p, !invariant.group !{}
+  store i32 %v, ptr %other
+  br i1 %either, label %plain, label %grouped
+plain:
+  %again = load i32, ptr %p
+  call void @use(i32 %again)
+  store i32 %v, ptr %other
+  br label %join
+grouped:
+  %same = load i32, ptr %p, !invariant.group !{}, !tbaa !2
+  br label %join
+join:
+  %known = phi i32 [ %first, %plain ], [ %same, %grouped ]
+  %last = load i32, ptr %p, !invariant.group !{}
+  ret i32 %last
+}
+""",
+)
 SAME_USER = _running(
     "gvn-hoist,correlated-propagation",
     "ptr %cell, i1 false",

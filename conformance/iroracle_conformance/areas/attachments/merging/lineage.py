@@ -61,7 +61,7 @@ def lineage(before: str, after: str) -> Lineage | str:
     try:
         ways, old, old_counts = _traced(before)
         code = read_code(after) if after != before else None
-        new = [trace(code, each) for each in ways] if code else old
+        new = [trace(code, each, is_after=True) for each in ways] if code else old
     except Untraceable as what:
         return str(what)
     parts: dict[tuple[int, str, str], dict[Subject, dict[_Part, None]]] = {}
@@ -124,7 +124,7 @@ def _parts(number: int, was: Trace, now: Trace) -> Iterator[tuple[Subject, _Part
         yield "access", _Part(ran, (), offset, is_on_stack, is_wide)
     for matched in valued:
         is_wide = any(matched.keys().isdisjoint(other) for other in valued if other)
-        yield "value", _Part(ran := originals(matched), (), 0, False, is_wide)
+        yield "value", _Part(ran := originals(matched), (), 0, is_on_stack, is_wide)
         # A branch on poison is undefined behaviour, which excuses any use.
         for sources in {each | was.uses[CONTROL] for each in uses if each is not None}:
             # If none reached the use, then only other lanes of the survivor do.

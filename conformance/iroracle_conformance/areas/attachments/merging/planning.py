@@ -92,14 +92,14 @@ def _by_reproducer() -> dict[str, AnyDeviation]:
 
 
 def predict(question: Question, dialect: Dialect, seen: Seen = NOTHING) -> Prediction[Allowed]:
-    run = Run(dialect)
+    run, text = Run(dialect), question.invocation.files[0][1]
     faults = [
         (each, said.message) for each in seen.found if (said := each.overclaim.complaint(run))
     ]
     if seen.last_words:
         with suppress(Crashes):
-            run.ask(aborting, question.passes, seen.last_words)
-    due = _by_reproducer().get(question.invocation.files[0][1])
+            run.ask(aborting, question.passes, text, seen.last_words)
+    due = _by_reproducer().get(text)
     if due and due.applies_to(dialect) and due not in run.deviations:
         run.deviations.add(due)
     else:

@@ -19,7 +19,8 @@ from iroracle_grammar.values import Metadata, Node, node
 _ATTACHMENTS = re.compile(r",\s*![A-Za-z][^\r\n]*")
 _NEXT_ATTACHMENT = re.compile(r",\s*!(?=[A-Za-z])")
 _CALLED = re.compile(r"@([-\w$.]+)\(")
-_NOT_CODE = re.compile(r" (?:#\d+| ++; preds = .*)")
+_ATTRIBUTE_GROUP = re.compile(r"#\d+")
+_PREDECESSORS = re.compile(r": ++; preds = .*")
 _NOT_CLAIMS = ("dbg", "llvm.loop", "DIAssignID")
 
 
@@ -57,7 +58,7 @@ class Units:
             function = self.defined[each]
             called = _CALLED.findall(self._module.index.masked, function.start, function.end)
             names += (n for n in dict.fromkeys(called) if n in self.defined and n not in names)
-        shape = _NOT_CODE.sub("", "".join(pieces))
+        shape = _PREDECESSORS.sub(":", _ATTRIBUTE_GROUP.sub("", "".join(pieces)))
         for number, each in enumerate(names):
             shape = shape.replace(f"@{each}(", f"@.{number}(")
         # The inliner names a block for the callee, whose name may start with that of its caller.

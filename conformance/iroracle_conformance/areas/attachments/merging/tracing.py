@@ -86,8 +86,10 @@ def paths(code: dict[str, Routine]) -> Iterator[Path]:
             yield Path(dict(zip(varied, values, strict=True)), answers)
 
 
-def trace(code: dict[str, Routine], path: Path) -> Trace:
-    machine = _Machine(code, path.answers)
+def trace(code: dict[str, Routine], path: Path, *, is_after: bool = False) -> Trace:
+    """A value's sources are not kept by lane. So that no use is blamed on another lane's scalar,
+    a vector forgets its scalar sources in the code that `is_after` the pass."""
+    machine = _Machine(code, path.answers, is_after)
     arguments = [
         path.conditions.get(at, 0) if type_.typed == "i1" else _argument(at, type_)
         for at, (_, type_) in enumerate(code[ENTRY].parameters)
@@ -116,7 +118,8 @@ def _sources(data: Sequence[Datum]) -> frozenset[int]:
 
 
 class _Machine:
-    def __init__(self, code: dict[str, Routine], answers: tuple[int, ...]) -> None:
+    def __init__(self, code: dict[str, Routine], answers: tuple[int, ...], is_after: bool) -> None:
+        self._is_after = is_after
         self._code = code
         self._answers = iter(answers)
         self._turns: Counter[int] = Counter()
@@ -146,7 +149,10 @@ class _Machine:
                     continue
                 local |= entering
                 entering = {}
-                local[step.result] = self._take(step, list(map(value, operands)), callers)
+                bits, sources = self._take(step, list(map(value, operands)), callers)
+                if self._is_after and step.action.type.kind == "vector":
+                    sources = frozenset(n for n in sources if len(self.events[n].values) > 1)
+                local[step.result] = bits, sources
             local |= entering
             opcode, operands = last.action[:2]
             if opcode not in ("br", "switch"):

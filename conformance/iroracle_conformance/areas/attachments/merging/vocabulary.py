@@ -96,7 +96,7 @@ _HELPERS = {
 }
 _GROUPS = {"#0": "nounwind nofree nosync", "#1": f"readnone {RETURNS}", "#2": "noinline"}
 """For a function that is defined, for a call that only computes, and for a program's function."""
-_MENTION = re.compile(r"[@!#][\w.]+")
+_MENTION = re.compile(r"[@!#](?:\d+|(?<=@)[\w.]+)")
 _SHARED = "\n; shared\n"
 
 
