@@ -116,6 +116,11 @@ def test_an_opt_that_keeps_a_claim_when_it_speculates_fails(site, kind):
     assert "(speculated)" in record["actual"]["ir"]
 
 
+def test_a_claim_that_no_dump_of_a_pipeline_shows_still_fails():
+    adding = rewriting(r"= load i32, ptr %p, align \d+$", r"\g<0>, !invariant.load !{}")
+    assert verdicts(adding, "site/O2-common/load/tbaa") == {"tbaa": "FAIL"}
+
+
 def test_a_deviation_of_one_pass_excuses_no_other_fault_of_it():
     """gvn's defect is in the load that it makes, so one that stays in place is not covered."""
     widening = rewriting(r'!"wide", (!\d+)', r'!"narrower", \1')

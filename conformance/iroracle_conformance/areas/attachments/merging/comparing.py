@@ -56,23 +56,25 @@ def change(run: Run, by: str, before: Unit, after: Unit) -> Change:
     return Change(before, after, traced.survivors, found, traced.has_fired)
 
 
-def by_each_pass(run: Run, name: str, first: Unit, dumps: str) -> list[Overclaim]:
+def by_each_pass(run: Run, name: str, whole: Change, dumps: str) -> list[Overclaim]:
     """The overclaims in a pipeline, each with the pass that made it.
 
     A pass is examined only once the function claims more than it did when it was last known to be
     sound, since one pass may turn a claim into an assumption, and another turn it back.
     """
     found: list[Overclaim] = []
-    sound = previous = first
-    for dumped, text in dumps_in(dumps):
-        units, by = Units(text, "its dump", run.release), pass_of(dumped)
-        if name not in units.defined or (now := units.unit(name)) == previous:
+    sound = previous = whole.before
+    dumped = ((pass_of(by), Units(text, "its dump", run.release)) for by, text in dumps_in(dumps))
+    stages = [(by, units.unit(name)) for by, units in dumped if name in units.defined]
+    # What is printed in the end counts too, whatever the dumps say.
+    for by, now in (*stages, ("opt", whole.after)):
+        if now == previous:
             continue
-        if whole := change(run, by, sound, now).overclaims:
+        if so_far := change(run, by, sound, now).overclaims:
             # No pass is at fault if one speculates a load in a callee, and the inliner then gives
             # it what the call claimed.
             step = change(run, by, previous, now)
-            found += whole if step.untraced else step.overclaims
+            found += so_far if step.untraced else step.overclaims
             sound = now
         previous = now
     return found

@@ -208,7 +208,7 @@ def _by_pass(
         return [
             Found(name, each)
             for name, made in changes.items()
-            for each in by_each_pass(run, name, made.before, dumps)
+            for each in by_each_pass(run, name, made, dumps)
         ]
     except InputError:
         return None
