@@ -150,7 +150,8 @@ class _Machine:
                 local |= entering
                 entering = {}
                 bits, sources = self._take(step, list(map(value, operands)), callers)
-                if self._is_after and step.action.type.kind == "vector":
+                is_packed = step.action.type.kind == "vector" and step.action.opcode != "bitcast"
+                if self._is_after and is_packed:
                     sources = frozenset(n for n in sources if len(self.events[n].values) > 1)
                 local[step.result] = bits, sources
             local |= entering
