@@ -283,6 +283,18 @@ def test_a_scalar_in_one_lane_is_not_blamed_for_the_use_of_another():
     assert not overclaims(text)
 
 
+def test_poison_in_other_bytes_of_a_wider_load_is_not_laid_to_an_attachment():
+    start = """(ptr %p, ptr %q) {
+  %ranged = load i64, ptr %q, !range !{i64 1, i64 0}
+  store i64 %ranged, ptr %p
+  %low = load i32, ptr %q
+  store i32 %low, ptr %p
+"""
+    before = "  %v = load i32, ptr %p\n  ret i32 %v\n}\n"
+    after = "  %wide = load i64, ptr %p\n  %v = trunc i64 %wide to i32\n  ret i32 %v\n}\n"
+    assert not overclaims(f"define i32 @f{start}{before}define i32 @f.after{start}{after}")
+
+
 def test_what_cannot_be_traced_is_named():
     with pytest.raises(InputError, match=r"@f cannot be traced.*fp128"):
         overclaims(load("f", "", "fp128") + load("f.after", ", !noundef !{}", "fp128"))

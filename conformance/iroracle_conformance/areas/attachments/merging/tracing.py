@@ -87,8 +87,8 @@ def paths(code: dict[str, Routine]) -> Iterator[Path]:
 
 
 def trace(code: dict[str, Routine], path: Path, *, is_after: bool = False) -> Trace:
-    """A value's sources are not kept by lane. So that no use is blamed on another lane's scalar,
-    a vector forgets its scalar sources in the code that `is_after` the pass."""
+    """A value's sources are not kept by byte or lane. So that no use is blamed on another part of
+    a value, the code that `is_after` the pass forgets the sources that only a part has."""
     machine = _Machine(code, path.answers, is_after)
     arguments = [
         path.conditions.get(at, 0) if type_.typed == "i1" else _argument(at, type_)
@@ -243,7 +243,9 @@ class _Machine:
     def _read(self, start: int, size: int) -> tuple[Access, Datum]:
         found = self._bytes(start, size)
         bits = int.from_bytes([each[0] for each in found], "little")
-        return Access(start, start + size, False, bits), (bits, _sources(found))
+        combined = frozenset.intersection if self._is_after else frozenset.union
+        sources: frozenset[int] = combined(*[each[1] for each in found])
+        return Access(start, start + size, False, bits), (bits, sources)
 
     def _write(self, start: int, datum: Datum, type_: Type) -> Access:
         size, (bits, sources) = bytes_in(type_), datum

@@ -219,6 +219,9 @@ class _Writer:
         elif use == "drop":
             self._use(type_, self._define(f"freeze {type_} {value}"), "drop")
         elif use == "test" and type_ == "i32":
+            # If the pass that makes a claim also folds the test by it, this use still shows why.
+            if self._is_program:
+                self._use(type_, value)
             test = self._define(f"icmp eq i32 {value}, 0")
             self._branch(test, (Statement("aside", it.slot),), ())
         else:
