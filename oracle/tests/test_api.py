@@ -60,7 +60,7 @@ def test_a_reproducer_shows_its_deviation_in_just_its_releases(deviation):
     command, inputs = deviation.reproducer
     if command == "target-id":
         pytest.skip("not in the Python API; test_amdgpu_ids.py does the same for these")
-    if deviation.is_hazard or command == "hints":
+    if deviation.is_hazard or command in ("hints", "apply"):
         pytest.skip("only real passes show it, and the tests of its area's verdicts run those")
     for release in RELEASES:
         options = {"llvm": release, "proposals": deviation.proposal or ()}
