@@ -12,6 +12,10 @@ pytestmark = pytest.mark.usefixtures("one_worker")
 MAIN = "int f(int); int main(int c) { return f(c); }"
 F, UNUSED = "int f(int x) { return x * 3; }", "int unused(void) { return 1; }"
 WINDOWS = "--target=x86_64-pc-windows-msvc -fno-PIC"
+MACOS = "--target=arm64-apple-macos13"
+LLD_LINK = "lld-link-22 /entry:main /subsystem:console /nodefaultlib /out:app"
+LD64 = "ld64.lld-22 -arch arm64 -platform_version macos 13 13 -undefined dynamic_lookup"
+ODD = "-fno-short-wchar -Xclang -fwchar-type=char"
 
 
 @pytest.mark.parametrize("mode", ["-flto", ""])
@@ -33,24 +37,15 @@ def test_lld_link_compares_detect_mismatch(mode, value):
 @pytest.mark.parametrize(
     ("target", "command", "whole"),
     [
-        (
-            WINDOWS,
-            "lld-link-22 /entry:main /subsystem:console /nodefaultlib /out:app",
-            "/wholearchive:libf.a",
-        ),
+        (WINDOWS, LLD_LINK, "/wholearchive:libf.a"),
         ("--target=wasm32", "wasm-ld-22 --no-entry --export-all -o app", "--whole-archive libf.a"),
-        (
-            "--target=arm64-apple-macos13",
-            "ld64.lld-22 -arch arm64 -platform_version macos 13 13 -undefined dynamic_lookup",
-            "-force_load libf.a",
-        ),
+        (MACOS, LD64, "-force_load libf.a"),
     ],
     ids=["lld-link", "wasm-ld", "ld64.lld"],
 )
 def test_other_linkers_merge_what_they_pull_in(target, command, whole):
-    odd = "-fno-short-wchar -Xclang -fwchar-type=char"
     clang("main.o", f"{target} -flto", MAIN), clang("f.o", f"{target} -flto", F)
-    clang("odd.o", f"{target} -flto {odd}", UNUSED)
+    clang("odd.o", f"{target} -flto {ODD}", UNUSED)
     run("llvm-ar-22 rc libf.a f.o odd.o")
     ours, links = both(f"{command} main.o libf.a")
     assert (ours["verdict"], ours["left_out"], links) == ("links", ["libf.a(odd.o)"], True)
@@ -65,6 +60,78 @@ def test_other_linkers_merge_what_they_pull_in(target, command, whole):
     assert both(f"{command} main.o junk.o libf.a")[0]["status"] == 2
 
 
+@pytest.mark.parametrize(
+    ("target", "command", "leave_it_out", "pull_it_in"),
+    [
+        (
+            WINDOWS,
+            LLD_LINK,
+            [
+                "/start-lib f.o odd.o /end-lib",
+                "/machine:x64 /WX /opt:lldlto=0 /libpath:usr/lib libf.a",
+                "/export:unused=other.unused usr/lib/libf.a",
+                "/failifmismatch:k=1 /failifmismatch:k=1 usr/lib/libf.a",
+            ],
+            [
+                "/start-lib f.o /end-lib odd.o",
+                "/include:unused usr/lib/libf.a",
+                "/export:unused,@3 usr/lib/libf.a",
+                "/export:other=unused usr/lib/libf.a",
+                "/entry:unused usr/lib/libf.a",
+                "usr/lib/libf.a /wholearchive",
+                "usr/lib/libf.a /wholearchive:usr/lib/libf.a",
+            ],
+        ),
+        (
+            MACOS,
+            LD64,
+            [
+                "--start-lib f.o odd.o --end-lib",
+                "-fatal_warnings --lto-O0 -Lusr/lib -lf",
+                "-load_hidden usr/lib/libf.a",
+                "-syslibroot . -lf",
+            ],
+            [
+                "-filelist both.txt",
+                "-L usr/lib -hidden-lf -all_load",
+                "-u _unused usr/lib/libf.a",
+                "-e _unused usr/lib/libf.a",
+                "-exported_symbol _unused usr/lib/libf.a",
+            ],
+        ),
+    ],
+    ids=["lld-link", "ld64.lld"],
+)
+def test_options_decide_whether_a_member_is_merged(target, command, leave_it_out, pull_it_in):
+    clang("main.o", f"{target} -flto", MAIN), clang("f.o", f"{target} -flto", F)
+    clang("odd.o", f"{target} -flto {ODD}", UNUSED)
+    Path("usr/lib").mkdir(parents=True)
+    Path("both.txt").write_text("f.o\nodd.o\n")
+    run("llvm-ar-22 rc usr/lib/libf.a f.o odd.o")
+    for words in leave_it_out + pull_it_in:
+        ours, links = both(f"{command} main.o {words}")
+        expected = ("links", True) if words in leave_it_out else ("fails", False)
+        assert (ours["verdict"], links) == expected, words
+
+
+@pytest.mark.parametrize("mode", ["-flto", ""])
+@pytest.mark.parametrize(
+    ("directive", "pulls_in"),
+    [
+        ("/include:unused", True),
+        ("/export:unused", True),
+        ("/EXPORT:other=unused,DATA", True),
+        ("/export:unused=main", False),
+    ],
+)
+def test_an_objects_directive_pulls_in_a_member(mode, directive, pulls_in):
+    clang("main.o", f"{WINDOWS} {mode}", f'#pragma comment(linker, "{directive}")\n{MAIN}')
+    clang("f.o", f"{WINDOWS} -flto", F), clang("odd.o", f"{WINDOWS} -flto {ODD}", UNUSED)
+    run("llvm-ar-22 rc libf.a f.o odd.o")
+    ours, links = both(f"{LLD_LINK} main.o libf.a")
+    assert (ours["verdict"], links) == (("fails", False) if pulls_in else ("links", True))
+
+
 @pytest.mark.parametrize("name", ["f", "a_name_in_the_string_table"])
 def test_lld_link_pulls_in_native_members(name):
     pragma = '#pragma detect_mismatch("RuntimeLibrary", "%s")\n'
@@ -73,7 +140,7 @@ def test_lld_link_pulls_in_native_members(name):
     clang("unused.obj", WINDOWS, pragma % "MTd_StaticDebug" + UNUSED)
     run("llvm-ar-22 rc odd.lib f.obj unused.obj")
     run(f"lld-link-22 /dll /noentry /nodefaultlib /export:{name} f.obj /out:dll.dll")
-    command = "lld-link-22 /entry:main /subsystem:console /nodefaultlib /out:app main.obj"
+    command = f"{LLD_LINK} main.obj"
     ours, links = both(f"{command} odd.lib")
     assert (ours["verdict"], ours["members"][0]["input"], links) == (
         "fails",

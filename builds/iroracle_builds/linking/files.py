@@ -3,13 +3,14 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import starmap
 from typing import Literal
 
 from iroracle.flags.bitcode import producer_release
 from iroracle_builds.linking import machines
 from iroracle_builds.linking.driver import Flavor
 from iroracle_builds.linking.line import Line
-from iroracle_builds.linking.other_lines import directives_in
+from iroracle_builds.linking.other_lines import directives_in, symbol_wanted_by
 from iroracle_builds.linking.versions import Obstacle, obstacle
 from iroracle_builds.reading import coff, elf
 from iroracle_builds.reading.bitcode.modules import BITCODE, split
@@ -126,9 +127,10 @@ class FileReader:
     def _finished(self, symbols: Symbols) -> Symbols:
         """With what its directives ask for. C++ repeats the same long names in every object."""
         intern = self._names.setdefault
-        for name, value in directives_in(symbols.directives):
-            if name == "include":
-                symbols.undefined[to_bytes(value)] = 0
+        wanted = filter(None, starmap(symbol_wanted_by, directives_in(symbols.directives)))
+        for name in map(to_bytes, wanted):
+            if name not in symbols.defined:
+                symbols.undefined[name] = 0
         return symbols._replace(
             defined={intern(name, name): traits for name, traits in symbols.defined.items()},
             undefined={intern(name, name): traits for name, traits in symbols.undefined.items()},

@@ -35,6 +35,14 @@ def directives_in(text: str) -> list[tuple[str, str]]:
     return list(filter(None, map(_coff_option, words)))
 
 
+def symbol_wanted_by(name: str, value: str) -> str | None:
+    """An export is `NAME[=SYMBOL][,...]`. If SYMBOL has a dot, it is forwarded to another DLL."""
+    if name != "export":
+        return value if name == "include" else None
+    exported, _, symbol = value.partition(",")[0].partition("=")
+    return None if "." in symbol else symbol or exported
+
+
 def read_coff_line(words: Sequence[str]) -> Line:
     line, is_lazy = Line(), False
     options = [_coff_option(word) or ("", word) for word in words]
@@ -50,8 +58,8 @@ def read_coff_line(words: Sequence[str]) -> Line:
             line.search_folders.append(_slashed(value))
         elif name == "entry":
             line.entry = value
-        elif name in ("include", "export"):
-            line.undefined.append(re.split("[,=]", value)[0])
+        elif symbol := symbol_wanted_by(name, value):
+            line.undefined.append(symbol)
         elif name == "failifmismatch":
             line.directives.append(value)
         elif name == "machine":
