@@ -21,7 +21,7 @@ from iroracle_reports.bug_report import bug_report
 README = Path(__file__).parents[2] / "README.md"
 NEWEST_INSTALLED = 22
 # It takes a build with assertions to show these.
-UNSEEN = {"malformed-operand-asserts"}
+UNSEEN = {"malformed-operand-asserts", "size-is-taken-for-offset"}
 
 
 def is_released(deviation):

@@ -119,7 +119,8 @@ def newgvn_uses_phi(said: Said, claim: Claim, _grounds: Grounds) -> Said:
 def newgvn_skips_operands(said: Said, claim: Claim, _grounds: Grounds) -> Said:
     """When `newgvn` replaces a load's user by an earlier one, and so deletes the load as dead, the
     earlier load keeps its `range`, `nonnull` and `align`."""
-    return None if _keeps(claim, ["newgvn"], POISONING, "load", "call") else said
+    is_kept = _keeps(claim, ["newgvn"], POISONING, "load", "call")
+    return None if is_kept and not claim.bearer.is_beside_phi else said
 
 
 @deviation(
