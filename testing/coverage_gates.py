@@ -4,7 +4,9 @@ Mark a slow test `no_cover` if quicker ones reach the same code: nothing in it i
 """
 
 import io
+import json
 import os
+import tempfile
 from pathlib import Path
 
 import coverage
@@ -14,13 +16,21 @@ from tracing import harness_tracing
 
 # What the harness's tests meet in the oracle by chance does not count for the oracle.
 TESTS_OF_ORACLE = ("grammar/", "oracle/", "cli/", "conformance/tests/test_documented_cases.py")
-ORACLE_GATE = ("grammar and oracle", ("iroracle_grammar", "iroracle"), 95)
-HARNESS_GATE = ("harness", harness_tracing.HARNESS, 90)
+ORACLE_GATE = ("grammar and oracle", ("iroracle_grammar", "iroracle"), 95, False)
+HARNESS_GATE = ("harness's branches", harness_tracing.HARNESS, 90, True)
 
 
 def pytest_configure(config):
     if config.getoption("cov_source", None) and not config.getoption("no_cov"):
         config.pluginmanager.register(Gates(str(Path(".coverage").absolute())))
+
+
+def _percent_of_branches(measured, include):
+    """coverage.py's own figure counts lines too, which are easier to reach."""
+    with tempfile.NamedTemporaryFile() as report:
+        measured.json_report(include=include, outfile=report.name)
+        totals = json.load(report)["totals"]
+    return 100 * totals["covered_branches"] / totals["num_branches"]
 
 
 class Gates:
@@ -70,11 +80,14 @@ class Gates:
             session.testsfailed += sum(not self.is_met(*gate) for gate in gates)
         return finished
 
-    def is_met(self, name, packages, least):
+    def is_met(self, name, packages, least, by_branches):
         combined = coverage.Coverage(self.data_file)
         combined.load()
         table = io.StringIO()
-        percent = combined.report(include=[f"*/{each}/*" for each in packages], file=table)
+        include = [f"*/{each}/*" for each in packages]
+        percent = combined.report(include=include, file=table)
+        if by_branches:
+            percent = min(percent, _percent_of_branches(combined, include))
         if percent < least:
             self.lines.append(table.getvalue())
         self.lines.append(f"coverage of the {name}: {percent:.1f}%, and {least}% is required")

@@ -215,7 +215,6 @@ command = "link"
         ),
     ],
 )
-@pytest.mark.no_cover
 def test_a_forks_own_case_outranks_the_oracle(tmp_path, expect, body):
     fork = llvm.wrapped(tmp_path / "fork", link=body)
     (tmp_path / "ours").mkdir()
@@ -231,7 +230,6 @@ def test_a_forks_own_case_outranks_the_oracle(tmp_path, expect, body):
     assert llvm.lit_passes(test, f"{fork}/bin", tmp_path / "own")
 
 
-@pytest.mark.no_cover
 def test_a_campaign_takes_the_suites_waivers(tmp_path):
     waiver = 'format = 1\n[[waive]]\ncase = "flags/pair/warning+warning/lower"\nreason = "Quiet"\n'
     (tmp_path / "waivers.toml").write_text(waiver)

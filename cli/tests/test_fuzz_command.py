@@ -108,7 +108,6 @@ def test_the_number_of_jobs_changes_nothing(short):
     assert (ids(alone), alone["coverage"]) == (ids(short), short["coverage"])
 
 
-@pytest.mark.slow
 def test_two_releases_differ():
     llvm.toolchain(14)
     answer = as_json(*FLAGS, "--toolchain", 14, "--toolchain", 22, "--cases", 3000, status=1)

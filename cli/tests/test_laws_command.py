@@ -5,7 +5,7 @@ import subprocess
 import pytest
 
 import llvm
-from command_line import as_json
+from command_line import as_json, iroracle
 from iroracle import verify
 from iroracle.dialect import Dialect
 from iroracle_fuzz.lawful import check_dialect
@@ -62,6 +62,21 @@ def test_the_patch_of_merge_target_id_depends_on_order_and_its_prose_does_not():
     assert [each.outcome for each in patch.links] == ["error", "ok"]
     prose = only("MergeTargetID", proposals=proposals, strict=True)
     assert {each.status for each in prose.values()} == {"holds"}
+
+
+def test_the_table_shows_what_is_given_up_only_if_asked():
+    brief, whole = (iroracle("laws", "--behavior", "warning", *more) for more in ((), ["--all"]))
+    assert (brief.returncode, whole.returncode) == (0, 0)
+    assert "by design" in brief.stdout
+    assert "--all shows those" in brief.stdout
+    assert "llvm-link -S" not in brief.stdout
+    assert "Warning, order (by design)" in whole.stdout
+    assert "llvm-link -S m1.ll m0.ll" in whole.stdout
+
+
+def test_a_behaviour_that_does_not_exist_is_refused():
+    done = iroracle("laws", "--behavior", "Loudest")
+    assert (done.returncode, "no behaviour or pair 'loudest'" in done.stderr) == (2, True)
 
 
 def test_each_run_gives_the_same_answer():

@@ -5,13 +5,15 @@ from itertools import islice
 import pytest
 
 import llvm
+from faults import FAULTS
 from iroracle_conformance.subject import examine
 from iroracle_fuzz.area import Signature, all_areas
-from iroracle_fuzz.areas.flags.scenario import Scenario, Sketch
+from iroracle_fuzz.areas.flags.scenario import Scenario, Sketch, text_of
 from iroracle_fuzz.observing import observer_for
-from iroracle_fuzz.plan import Entrant, Plan
+from iroracle_fuzz.plan import Entrant, Plan, Shard
 from iroracle_fuzz.steering import seeded
-from iroracle_fuzz.tasks import Conflict, investigate
+from iroracle_fuzz.tasks import _UNPACKED as UNPACKED
+from iroracle_fuzz.tasks import Conflict, investigate, run_shard, shrunk
 from iroracle_toolchains.discovery import find_toolchain
 from iroracle_toolchains.toolchain import Limits
 
@@ -28,6 +30,26 @@ def test_a_conflict_that_is_not_repeated_has_inputs_and_commands(name):
         assert signature is None
         assert evidence.files
         assert evidence.commands
+
+
+@pytest.mark.parametrize("name", all_areas())
+def test_each_cut_makes_a_case_and_the_cuts_end_in_a_small_one(name):
+    area, pick = all_areas()[name], seeded("1")
+    before = [area.generate(pick) for _ in range(30)]
+    assert all(area.case(cut).inputs for each in before for cut in area.smaller(each))
+    after = [shrunk(area, each, lambda _: True, None) for each in before]
+    assert sum(map(area.size, after)) < sum(map(area.size, before)) * 0.75
+
+
+def test_a_conflict_in_a_pack_is_narrowed_to_one_case(tmp_path):
+    faulty = llvm.wrapped(tmp_path, **FAULTS["max is min"].bodies)
+    entrant = Entrant.of(examine(find_toolchain(faulty)), Limits())
+    plan = Plan.of([entrant], Limits(), areas=["flags"], seed=1, strict=False, cases=None)
+    alone, packed = (run_shard(plan, Shard(0, "flags", n), None) for n in (UNPACKED, UNPACKED + 40))
+    assert packed.cases == alone.cases + 40
+    assert sum(each.times for each in packed.conflicts) > sum(c.times for c in alone.conflicts)
+    modules = [module for each in packed.conflicts for module in each.scenario.modules]
+    assert not any('!"0.' in text_of(module) for module in modules)
 
 
 def test_shrinking_a_defined_case_never_runs_an_undefined_one(tmp_path):

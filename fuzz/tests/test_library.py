@@ -49,6 +49,23 @@ def test_an_input_that_its_upgrade_breaks_aborts_the_link_but_not_the_verifier(r
             ]
 
 
+def test_the_library_runs_passes_as_opt_does():
+    twice = """define i32 @f(ptr %p) {
+      %a = load i32, ptr %p, !range !{i32 0, i32 4}
+      %b = load i32, ptr %p, !range !{i32 2, i32 9}
+      %sum = add i32 %a, %b
+      ret i32 %sum
+    }"""
+    given = [(twice, "-passes=gvn"), (twice, "-O2"), (twice, "-passes=none"), ("junk", "-O2")]
+    batch = [Invocation("opt", [("a.ll", text)], (option,)) for text, option in given]
+    with runner_for(llvm.toolchain(22)) as runner:
+        assert not any(map(runner.library.lacks, batch))
+        ours, theirs = (runner.run(batch, programs=programs) for programs in (False, True))
+    assert [each.ending for each in ours] == ["ok", "ok", "error", "error"]
+    assert [each[:2] for each in ours] == [each[:2] for each in theirs]
+    assert ours[0].stdout.count("load i32") == 1
+
+
 def test_a_crash_costs_only_its_case():
     batch = [WARNS] * 150 + [CRASHES] + [FAILS] * 150 + [CRASHES, CRASHES, WARNS]
     with runner_for(llvm.toolchain(22)) as runner:
