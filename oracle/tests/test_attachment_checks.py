@@ -65,6 +65,17 @@ def test_mmra_needs_a_call_that_may_access_memory(on_call, on_callee, outcome):
     assert iroracle.verify(text).outcome == outcome
 
 
+@pytest.mark.parametrize(
+    ("first", "outcome"),
+    [('!"unknown", !{}', "undefined"), ('!"unknown", !""', "undefined"), ('!"unknown"', "error")],
+)
+def test_a_faulty_unknown_does_not_shield_the_next_profile_of_a_function(first, outcome):
+    """opt 22 crashes on the null, unless it has stopped before."""
+    nodes = f'!0 = !{{{first}}}\n!1 = !{{!"unknown", null}}\n'
+    text = f"define void @f() !prof !0 !prof !1 {{ ret void }}\n{nodes}"
+    assert iroracle.verify(text, llvm=22).outcome == outcome
+
+
 def test_what_llvm_overlooks_is_a_note_and_an_error_only_when_strict():
     text = function(f"{LOAD}, !nontemporal !{{i32 0}}")
     built, strict = iroracle.verify(text), iroracle.verify(text, strict=True)

@@ -243,6 +243,10 @@ def only_definition_has_profile(nodes: Sequence[Node], is_definition: bool) -> C
     return Complaint("function must have a single !prof attachment") if nodes[1:] else None
 
 
+def is_unknown_count(node: Node, release: int) -> bool:
+    return release > _UNKNOWN_SINCE and len(node.operands) > 1 and node.operands[0] == "unknown"
+
+
 @rule(
     "attachments.prof.entry-count",
     on=points.on_function_profile,
@@ -253,9 +257,9 @@ def function_has_entry_count(node: Node, release: int) -> Complaint | None:
     and then a constant. From LLVM 22 it may be `unknown`."""
     if len(node.operands) < 2:
         return _TOO_SHORT
-    name, count, *_ = node.operands
-    if name == "unknown" and release > _UNKNOWN_SINCE:
+    if is_unknown_count(node, release):
         return _unless_unknown_has_source(node)
+    name, count, *_ = node.operands
     if name not in ("function_entry_count", "synthetic_function_entry_count"):
         names = "'function_entry_count' or 'synthetic_function_entry_count'"
         return _unless_name(name) or Complaint(f"first operand should be {names}")

@@ -12,6 +12,7 @@ from iroracle.attachments.joining import ATTACHED, KINDS, NAMED_METADATA
 from iroracle.attachments.named_checks import check_named
 from iroracle.attachments.points import Interval, Shape, Site
 from iroracle.attachments.prediction import MetadataFacts, predict
+from iroracle.attachments.profile_rules import is_unknown_count
 from iroracle.attachments.range_rules import SPACES
 from iroracle.attachments.shapes import Shapes
 from iroracle.attachments.tag_checks import TagChecks
@@ -107,7 +108,9 @@ class _Verifier:
     def _check_function(self, profiles: Sequence[tuple[Site, Place]]) -> None:
         run, (first, at) = self._run, profiles[0]
         for site, place in profiles:
-            if not run.check(place, points.on_function_profile, site.node, run.release):
+            is_sound = run.check(place, points.on_function_profile, site.node, run.release)
+            # LLVM goes on after a fault in an `unknown`, and after no other.
+            if not is_sound and not is_unknown_count(site.node, run.release):
                 break
         nodes = [site.node for site, _ in profiles]
         run.check(at, points.on_function_profiles, nodes, first.shape.opcode == "define")
