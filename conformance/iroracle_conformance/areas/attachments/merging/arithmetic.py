@@ -2,19 +2,24 @@
 
 import operator
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from fractions import Fraction
 from zlib import crc32
 
+from iroracle_conformance.areas.attachments.merging.layout import (
+    POINTER_BITS,
+    Untraceable,
+    bits_in,
+    strides,
+)
 from iroracle_grammar.floats import FLOAT_TYPES, float_bits
 from iroracle_grammar.operations import Operand, Operation
+from iroracle_grammar.results import Bodies
 from iroracle_grammar.types import Type
 from iroracle_grammar.values import Int
 
 Compute = Callable[[Sequence[int]], int]
-POINTER_BITS = 64
 WINDOW = range(1 << 10, 1 << 20)
 """Each made-up word lies in it, so that a `range` can be chosen that is true of all of them."""
-_BITS = {"half": 16, "bfloat": 16, "float": 32, "double": 64, "pointer": POINTER_BITS}
 _UNSIGNED: dict[str, Callable[[int, int], int]] = {
     "add": operator.add,
     "sub": operator.sub,
@@ -24,6 +29,9 @@ _UNSIGNED: dict[str, Callable[[int, int], int]] = {
     "xor": operator.xor,
     "shl": lambda a, b: a << b % 256,
     "lshr": operator.rshift,
+    "udiv": lambda a, b: a // (b or 1),
+    "urem": lambda a, b: a % (b or 1),
+    "expect": lambda value, _likely: value,
     "umin": min,
     "umax": max,
     "eq": operator.eq,
@@ -38,16 +46,14 @@ _SIGNED: dict[str, Callable[[int, int], int]] = {
     "sle": operator.le,
     "sgt": operator.gt,
     "sge": operator.ge,
+    "sdiv": lambda a, b: int(Fraction(a, b or 1)),
+    "srem": lambda a, b: a - b * int(Fraction(a, b or 1)),
     "smin": min,
     "smax": max,
     "ashr": lambda a, b: a >> b % 256,
 }
 INEXACT = ("fadd", "fsub", "fmul", "fdiv", "frem")
 _SAME_BITS = ("zext", "trunc", "ptrtoint", "inttoptr", "addrspacecast", "freeze")
-
-
-class Untraceable(Exception):
-    """The function has something that we cannot follow."""
 
 
 def made_up(*causes: int) -> int:
@@ -59,19 +65,6 @@ def number_for(name: str) -> int:
     return crc32(ascii(name).encode())
 
 
-@lru_cache(maxsize=256)
-def bits_in(type_: Type) -> int:
-    if type_.kind in ("vector", "array") and not type_.is_scalable_vector:
-        return type_.size * bits_in(type_.members[0])
-    if type_.kind != "integer" and type_.kind not in _BITS:
-        raise Untraceable(f"the type {type_.opaque[:40]}")
-    return _BITS.get(type_.kind, type_.size)
-
-
-def bytes_in(type_: Type) -> int:
-    return -(-bits_in(type_) // 8)
-
-
 def lanes(bits: int, type_: Type) -> list[int]:
     width = bits_in(type_.element)
     return [bits >> at & (1 << width) - 1 for at in range(0, bits_in(type_), width)]
@@ -81,17 +74,19 @@ def joined(parts: Sequence[int], width: int) -> int:
     return sum((each & (1 << width) - 1) << at * width for at, each in enumerate(parts))
 
 
-def constant(operand: Operand) -> int:
+def constant(operand: Operand, bodies: Bodies) -> int:
     """Undef and poison are zero. A global has an address that its name decides."""
     type_, value = operand.type, operand.value
     if value.kind == "global":
         return (1 << 32 | number_for(value.text)) << 16
+    given = value.operation.operands if value.operation else value.parts
+    parts = [constant(each, bodies) for each in given]
     if value.operation and value.text == "splat":
-        return joined([constant(value.operation.operands[0])] * type_.size, bits_in(type_.element))
+        return joined(parts * type_.size, bits_in(type_.element))
     if value.operation:
-        return computing(value.operation, type_)(list(map(constant, value.operation.operands)))
-    if value.parts:
-        return joined(list(map(constant, value.parts)), bits_in(value.parts[0].type))
+        return computing(value.operation, type_, bodies)(parts)
+    if parts:
+        return joined(parts, bits_in(type_) // len(parts))
     if value.kind == "literal" or type_.kind == "metadata":
         return int(value.text == "true")
     if type_.kind in FLOAT_TYPES:
@@ -101,12 +96,12 @@ def constant(operand: Operand) -> int:
     return Int.of(operand.constant, bits_in(type_)).bits
 
 
-def computing(operation: Operation, result: Type, name: str = "") -> Compute:
+def computing(operation: Operation, result: Type, bodies: Bodies, name: str = "") -> Compute:
     """`name` is that of an intrinsic such as `umin`, whose operands follow the callee."""
     operands = operation.operands[bool(name) :]
     name = operation.words[-1].name if operation.opcode == "icmp" else name or operation.opcode
     if name == "getelementptr" and result.kind == "pointer":
-        return _addressing(operation)
+        return _addressing(operation, bodies)
     first, width = operands[0].type, bits_in(result.element)
     given = bits_in(first.element)
 
@@ -151,15 +146,14 @@ def _rearranging(operation: Operation, name: str, whole: Type, width: int) -> Co
     return known[name]
 
 
-def _addressing(operation: Operation) -> Compute:
-    steps, type_ = [], operation.type
-    for index in operation.operands[1:]:
-        steps.append((bytes_in(type_), bits_in(index.type)))
-        type_ = type_.members[0] if type_.members else type_
+def _addressing(operation: Operation, bodies: Bodies) -> Compute:
+    indices = operation.operands[1:]
+    steps = list(strides(operation.type, [each.constant for each in indices], bodies))
+    widths = [bits_in(each.type) for each in indices]
 
     def address(values: Sequence[int]) -> int:
-        offsets = zip(steps, values[1:], strict=True)
-        moved = sum(size * Int(width, bits).signed for (size, width), bits in offsets)
+        given = zip(steps, map(Int, widths, values[1:]), strict=False)
+        moved = sum(size * index.signed + offset for (size, offset), index in given)
         return values[0] + moved & (1 << POINTER_BITS) - 1
 
     return address

@@ -6,15 +6,14 @@ from typing import NamedTuple
 from iroracle.dialect import NEWEST_KNOWN
 from iroracle_conformance.areas.attachments.merging.arithmetic import (
     Compute,
-    Untraceable,
     computing,
     constant,
 )
+from iroracle_conformance.areas.attachments.merging.layout import Untraceable
 from iroracle_grammar.functions import Function
-from iroracle_grammar.instructions import Instruction
 from iroracle_grammar.module import Module
-from iroracle_grammar.operations import Operand, Operation
-from iroracle_grammar.results import result_type
+from iroracle_grammar.operations import Operation
+from iroracle_grammar.results import Bodies, result_type
 from iroracle_grammar.types import VOID, Type
 
 ENTRY = ".0"
@@ -53,24 +52,27 @@ def read_code(shape: str) -> dict[str, Routine]:
 
 def _routine(function: Function) -> Routine:
     blocks: dict[str, list[Step]] = {}
-    masked = function.module.index.masked
+    masked, types = function.module.index.masked, function.module.types
+    # Most shapes name no type, and those can share their actions.
+    bodies = types.body if types.spans else _no_body
     for each in function.instructions():
         end = each.start + len(masked[each.start : each.end].rstrip())
-        step = Step(function.module.line(end - 1), each.result or "", _action_of(each))
+        action = _action(each.operation._replace(name=""), bodies)
+        step = Step(function.module.line(end - 1), each.result or "", action)
         blocks.setdefault(each.block, []).append(step)
     given = enumerate(function.operation.arguments)
     return Routine(tuple((each.local or str(at), each.type) for at, each in given), blocks)
 
 
-def _action_of(instruction: Instruction) -> Action:
-    return _action(instruction.operation._replace(name=""))
+def _no_body(_symbol: str) -> None:
+    return None
 
 
 @lru_cache(maxsize=1 << 14)
-def _action(operation: Operation) -> Action:
+def _action(operation: Operation, bodies: Bodies) -> Action:
     opcode, given, name = operation.opcode, operation.operands, ""
     is_void = opcode in ("store", "br", "switch", "ret", "unreachable")
-    type_ = VOID if is_void else result_type(operation, lambda _: None)
+    type_ = VOID if is_void else result_type(operation, bodies)
     callee = (given[0].value.name or "") if opcode == "call" and not given[0].local else ""
     if callee.startswith("llvm."):
         name, given = callee.split(".")[1], given[1:]
@@ -81,13 +83,10 @@ def _action(operation: Operation) -> Action:
         raise Untraceable("an atomicrmw other than xchg")
     if opcode == "select" and given[0].type.kind == "vector":
         raise Untraceable("a select by lanes")
-    operands, types = tuple(map(_operand, given)), tuple(each.type for each in given)
+    operands = tuple(each.local or constant(each, bodies) for each in given)
+    types = tuple(each.type for each in given)
     if opcode in (*_OWN_STEPS, "call", "copy", "fill", "unreachable"):
         return Action(opcode, operands, types, type_, callee)
     if not given or is_void or type_ == VOID:
         raise Untraceable(f"the instruction {opcode}")
-    return Action(opcode, operands, types, type_, compute=computing(operation, type_, name))
-
-
-def _operand(operand: Operand) -> str | int:
-    return operand.local or constant(operand)
+    return Action(opcode, operands, types, type_, compute=computing(operation, type_, bodies, name))

@@ -27,6 +27,7 @@ class Change(NamedTuple):
     survivors: Sequence[Survivor] = ()
     overclaims: Sequence[Overclaim] = ()
     has_fired: bool = False
+    has_same_effect: bool = True
     untraced: str = ""
     """What could not be followed."""
 
@@ -53,7 +54,7 @@ def change(run: Run, by: str, before: Unit, after: Unit) -> Change:
     if isinstance(traced, str):
         return Change(before, after, untraced=traced)
     found = list(overclaims(run, by, traced.survivors, before.claims, after.claims))
-    return Change(before, after, traced.survivors, found, traced.has_fired)
+    return Change(before, after, traced.survivors, found, traced.has_fired, traced.has_same_effect)
 
 
 def by_each_pass(run: Run, name: str, whole: Change, dumps: str) -> list[Overclaim]:

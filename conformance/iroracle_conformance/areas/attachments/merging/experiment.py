@@ -18,6 +18,7 @@ from iroracle_conformance.areas.attachments.merging.comparing import (
     described,
     documented,
 )
+from iroracle_conformance.areas.attachments.merging.doubts import without_doubt
 from iroracle_conformance.areas.attachments.merging.planning import Allowed, Found, Question, Seen
 from iroracle_conformance.areas.attachments.merging.reading import Units
 from iroracle_conformance.case import Case, numbered
@@ -185,6 +186,8 @@ def _examined(
     if question.is_program and run.release >= oldest:
         first = yield from bench.execute(text)
         results = first, (yield from bench.execute(printed))
+    if question.is_own and not (results and results[0] != results[1]):
+        changes = {name: without_doubt(made) for name, made in changes.items()}
     found = [Found(name, each) for name, made in changes.items() for each in made.overclaims]
     left = Left(changes, Seen(tuple(found)), results)
     # A later pass may have deleted the instruction that claimed too much.
@@ -208,6 +211,7 @@ def _by_pass(
         return [
             Found(name, each)
             for name, made in changes.items()
+            if not (made.untraced and question.is_own)
             for each in by_each_pass(run, name, made, dumps)
         ]
     except InputError:
@@ -218,8 +222,9 @@ def _why_unproven(
     question: Question, changes: dict[str, Change], run: Run, bench: Bench
 ) -> Steps[str | None]:
     """A tool that merges nothing, or strips all metadata, never claims too much."""
-    if untraced := next((each.untraced for each in changes.values() if each.untraced), None):
-        return f"a function cannot be traced, since it has {untraced}"
+    for name, each in changes.items():
+        if each.untraced:
+            return f"@{name} cannot be traced, since it has {each.untraced}"
     if not any(each.has_fired for each in changes.values()):
         return f"the site did not fire: {question.passes} merged and moved nothing"
     given = {kind for each in changes.values() for kind in each.before.kinds}

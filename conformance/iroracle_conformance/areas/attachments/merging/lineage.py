@@ -18,8 +18,8 @@ from iroracle.attachments.merging.model import (
     Subject,
     Survivor,
 )
-from iroracle_conformance.areas.attachments.merging.arithmetic import Untraceable
 from iroracle_conformance.areas.attachments.merging.code import read_code
+from iroracle_conformance.areas.attachments.merging.layout import Untraceable
 from iroracle_conformance.areas.attachments.merging.tracing import (
     CONTROL,
     Access,
@@ -42,6 +42,7 @@ class Lineage(NamedTuple):
     survivors: Sequence[Survivor]
     has_fired: bool
     """The pass merged, moved or replaced an instruction that can have claims."""
+    has_same_effect: bool
 
 
 class _Part(NamedTuple):
@@ -77,7 +78,8 @@ def lineage(before: str, after: str) -> Lineage | str:
         _survivor(line, _bearer(opcode, name, before, after), found)
         for (line, opcode, name), found in parts.items()
     ]
-    return Lineage(survivors, _counts(new) != old_counts)
+    has_same_effect = all(was.effect == now.effect for was, now in zip(old, new, strict=True))
+    return Lineage(survivors, _counts(new) != old_counts, has_same_effect)
 
 
 @lru_cache(maxsize=64)

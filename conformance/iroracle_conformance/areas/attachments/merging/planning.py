@@ -24,7 +24,9 @@ from iroracle_toolchains.toolchain import Invocation
 COMMAND: Command = "apply"
 PROGRAM = "checksum"
 """A case that defines this function is also executed."""
-_ENTRY = re.compile(r"\n[ \t]*+define\s++(?!internal|private)[^@\n]*@([-\w$.]+)\(")
+_ENTRY = re.compile(
+    r"\n[ \t]*+define\s++(?!internal|private|linkonce|available_externally)[^@\n]*@([-\w$.]+)\("
+)
 
 
 class Question(NamedTuple):
@@ -32,6 +34,7 @@ class Question(NamedTuple):
     entries: list[str]
     """The functions that are traced."""
     invocation: Invocation
+    is_own: bool
 
     @classmethod
     def of(cls, case: Case, release: int) -> Question:
@@ -43,7 +46,7 @@ class Question(NamedTuple):
         if not (entries := _ENTRY.findall(text)):
             raise InputError(name, None, "it must define an external function with a plain name")
         invocation = Invocation("opt", case.inputs, pipelines.opt_options(passes, release))
-        return cls(passes, [PROGRAM] if PROGRAM in entries else entries, invocation)
+        return cls(passes, [PROGRAM] if PROGRAM in entries else entries, invocation, case.is_own)
 
     @property
     def is_program(self) -> bool:

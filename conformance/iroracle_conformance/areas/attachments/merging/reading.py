@@ -14,11 +14,21 @@ from iroracle_grammar.attachments import Placed, PlacedNode
 from iroracle_grammar.functions import Function
 from iroracle_grammar.graph import Draft, build
 from iroracle_grammar.module import Module
+from iroracle_grammar.names import NAME
 from iroracle_grammar.values import Metadata, Node, node
 
 _ATTACHMENTS = re.compile(r",\s*![A-Za-z][^\r\n]*")
+# Debug records, intrinsics that take metadata, and the attachments of a function.
+_OTHER_METADATA = re.compile(
+    r"#dbg_.*|(?:tail )?call void @llvm\.\S*\(metadata .*| ![a-z][^\n=]*(?= \{\n)"
+)
 _NEXT_ATTACHMENT = re.compile(r",\s*!(?=[A-Za-z])")
 _CALLED = re.compile(r"@([-\w$.]+)\(")
+_PERCENT_NAME = re.compile(rf"%{NAME}", re.ASCII)
+_AT_NAME = re.compile(rf"@{NAME}", re.ASCII)
+_KNOWN_GLOBAL = re.compile(
+    rf"\n[ \t]*(@{NAME}) = [^\n]*?\b(?:constant|internal|private) ", re.ASCII
+)
 _ATTRIBUTE_GROUP = re.compile(r"#\d+")
 _PREDECESSORS = re.compile(r": ++; preds = .*")
 _NOT_CLAIMS = ("dbg", "llvm.loop", "DIAssignID")
@@ -31,6 +41,8 @@ class Unit(NamedTuple):
     """Their text without attachments. They are renamed `.0`, `.1` and so on."""
     claims: Attached
     """By the line of the shape on which the instruction ends."""
+    has_known_global: bool
+    """It names a variable whose content a pass may know."""
 
     @property
     def kinds(self) -> set[str]:
@@ -41,6 +53,7 @@ class Units:
     def __init__(self, text: str, name: str, release: int) -> None:
         self._module = Module(text, name=name, release=release)
         self.defined = {each.name: each for each in self._module.functions if each.is_definition}
+        self._known_globals = set(_KNOWN_GLOBAL.findall(text))
         self._attachments: dict[str, tuple[str, Node] | None] = {}
         self._claims: dict[str, Claims] = {}
         self._contents: dict[PlacedNode, Node] = {}
@@ -59,10 +72,26 @@ class Units:
             called = _CALLED.findall(self._module.index.masked, function.start, function.end)
             names += (n for n in dict.fromkeys(called) if n in self.defined and n not in names)
         shape = _PREDECESSORS.sub(":", _ATTRIBUTE_GROUP.sub("", "".join(pieces)))
+        if "!" in shape or "#" in shape:
+            shape = _OTHER_METADATA.sub("", shape)
+        shape += self._types_in(shape) if self._module.types.spans else ""
         for number, each in enumerate(names):
             shape = shape.replace(f"@{each}(", f"@.{number}(")
         # The inliner names a block for the callee, whose name may start with that of its caller.
-        return Unit(shape.replace(f"%{name}.", "%.0.").replace(f"\n{name}.", "\n.0."), claims)
+        shape = shape.replace(f"%{name}.", "%.0.").replace(f"\n{name}.", "\n.0.")
+        known = self._known_globals
+        return Unit(shape, claims, bool(known) and not known.isdisjoint(_AT_NAME.findall(shape)))
+
+    def _types_in(self, shape: str) -> str:
+        """The definitions of the named types that it needs."""
+        spans, text = self._module.types.spans, self._module.index.text
+        needed, pending = {}, [shape]
+        for each in pending:
+            for symbol in _PERCENT_NAME.findall(each):
+                if symbol in spans and symbol not in needed:
+                    needed[symbol] = text[slice(*spans[symbol])].rstrip() + "\n"
+                    pending.append(needed[symbol])
+        return "".join(needed.values())
 
     def _split(self, function: Function) -> list[tuple[str, Claims | None]]:
         """Each stretch of code, with the attachments that end it."""

@@ -11,15 +11,13 @@ from typing import NamedTuple
 
 from iroracle_conformance.areas.attachments.merging.arithmetic import (
     INEXACT,
-    Untraceable,
-    bits_in,
-    bytes_in,
     joined,
     lanes,
     made_up,
     number_for,
 )
 from iroracle_conformance.areas.attachments.merging.code import ENTRY, Routine, Step
+from iroracle_conformance.areas.attachments.merging.layout import Untraceable, bits_in, bytes_in
 from iroracle_grammar.types import VOID, Type
 
 Datum = tuple[int, frozenset[int]]
@@ -67,6 +65,8 @@ class Trace(NamedTuple):
     """For each thing that the caller or an unknown function sees, the events that it came from."""
     slots: set[int]
     """Of the stack."""
+    effect: object
+    """What the caller and unknown functions can see."""
 
 
 def slot_of(address: int) -> int | None:
@@ -96,7 +96,17 @@ def trace(code: dict[str, Routine], path: Path, *, is_after: bool = False) -> Tr
     ]
     result = machine.call(code[ENTRY], [(each, _FROM_NOTHING) for each in arguments], ())
     machine.uses |= {at: byte[1] for at, byte in machine.memory.items() if at < _STACK}
-    return Trace(machine.events, machine.uses | {"result": result[1]}, machine.slots)
+    changed = {
+        at: byte
+        for at, (byte, _) in machine.memory.items()
+        if at < _STACK and byte != _initial_byte(at)
+    }
+    effect = result[0], changed, machine.calls
+    return Trace(machine.events, machine.uses | {"result": result[1]}, machine.slots, effect)
+
+
+def _initial_byte(at: int) -> int:
+    return made_up(at >> 2) >> at % 4 * 8 & 255
 
 
 def _argument(position: int, type_: Type) -> int:
@@ -124,10 +134,12 @@ class _Machine:
         self._answers = iter(answers)
         self._turns: Counter[int] = Counter()
         self._steps = 0
+        self._allocated: set[int] = set()
         self.memory: dict[int, Datum] = {}
         self.events: list[Event] = []
         self.uses: dict[object, frozenset[int]] = {CONTROL: _FROM_NOTHING}
         self.slots: set[int] = set()
+        self.calls: list[tuple[int, ...]] = []
 
     def call(self, routine: Routine, arguments: Sequence[Datum], callers: tuple[int, ...]) -> Datum:
         local = {name: each for (name, _), each in zip(routine.parameters, arguments, strict=False)}
@@ -178,6 +190,10 @@ class _Machine:
                 return chosen[0], chosen[1] | given[0][1]
             case "alloca":
                 address = _STACK | number_for(step.result) << _SLOT_BITS
+                # A callee's slot may have the name of its caller's.
+                while address in self._allocated:
+                    address += 1 << _SLOT_BITS
+                self._allocated.add(address)
                 # A pass numbers the values anew, so a number does not tell which slot it is.
                 if not step.result.isdecimal():
                     self.slots.add(address >> _SLOT_BITS)
@@ -220,11 +236,12 @@ class _Machine:
         typed = list(zip(arguments, action.types[1:], strict=True))
         pointers = [bits for (bits, _), type_ in typed if type_.kind == "pointer"]
         accesses = tuple(Access(each, each + 1, True, None) for each in pointers)
+        # A pass may pass on another slot with the same content.
+        causes = [min(bits, _STACK) for bits, _ in arguments]
         if action.type != VOID and not _is_question(step, self._code):
-            # A pass may pass on another slot with the same content.
-            causes = [min(bits, _STACK) for bits, _ in arguments]
             result = _unknown(action.type, callee, *causes), _sources(given)
             return self._note(step, callers, accesses, result)
+        self.calls.append((callee, *causes))
         self._turns[callee] += 1
         turn = callee, self._turns[callee]
         self.uses |= {(turn, at): each[1] for at, each in enumerate(arguments)}
@@ -234,11 +251,8 @@ class _Machine:
     def _bytes(self, start: int, size: int) -> list[Datum]:
         if size > _MOST_BYTES:
             raise Untraceable(f"an access of more than {_MOST_BYTES:,} bytes")
-        memory = self.memory
-        return [
-            memory.get(at) or (made_up(at >> 2) >> at % 4 * 8 & 255, _FROM_NOTHING)
-            for at in range(start, start + size)
-        ]
+        memory, span = self.memory, range(start, start + size)
+        return [memory.get(at) or (_initial_byte(at), _FROM_NOTHING) for at in span]
 
     def _read(self, start: int, size: int) -> tuple[Access, Datum]:
         found = self._bytes(start, size)
