@@ -58,6 +58,36 @@ def test_each_defect_shows_on_just_its_releases(release):
             assert (is_sound, each.id in record["deviations"]) == (True, False), record
 
 
+def test_gvn_also_crashes_if_the_other_load_of_the_group_gives_a_pointer():
+    text = """; iroracle: passes=gvn
+    declare void @use(i32) inaccessiblememonly nounwind willreturn nofree nosync
+    define ptr @f(ptr align 16 dereferenceable(16) %p, i1 %c) nofree nosync {
+    entry:
+      br i1 %c, label %first, label %end
+    first:
+      %member = load i32, ptr %p, !invariant.group !{}
+      call void @use(i32 %member)
+      %again = load i32, ptr %p
+      %is_zero = icmp eq i32 %again, 0
+      br i1 %is_zero, label %aside, label %second
+    aside:
+      call void @use(i32 0)
+      br label %second
+    second:
+      %pointer = load ptr, ptr %p, !invariant.group !{}
+      br label %end
+    end:
+      %result = phi ptr [ %pointer, %second ], [ null, %entry ]
+      %last = load i32, ptr %p
+      call void @use(i32 %last)
+      ret ptr %result
+    }"""
+    case = generated("attachments/given", "apply", [text])
+    record = run_case(case, Subject(llvm.toolchain(22), Dialect(), ()))
+    assert record["verdict"] == "XFAIL"
+    assert record["deviations"] == ["gvn-crashes-on-invariant-group"]
+
+
 def test_the_exact_division_is_lost_in_machine_code():
     real, text = llvm.toolchain(22), DEVIATIONS["early-cse-keeps-fpmath"].reproducer.inputs[0]
 

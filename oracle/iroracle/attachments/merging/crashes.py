@@ -38,9 +38,10 @@ def newgvn_marks_phi(passes: str, _module: str, said: str) -> None:
 def gvn_reads_deleted_load(passes: str, module: str, said: str) -> None:
     """When `gvn` deletes a load that has `invariant.group` and gives no pointer, it may still find
     that load for another one in the group, and crash."""
-    grouped = re.findall(r"= load (?!ptr).*!invariant\.group", module)
+    grouped = re.findall(r"= load (\w*).*!invariant\.group", module)
+    may_lose_member = len(grouped) > 1 and set(grouped) != {"ptr"}
     # Older releases name no pass, and in some the verifier is the first to touch the load.
     running = ["gvn", *re.findall(r'Running pass "([-\w]+)', said)][-1]
     is_in_gvn = running in ("gvn", "verify") and not {"gvn", "O2"}.isdisjoint(passes.split(","))
-    if len(grouped) > 1 and is_in_gvn and "Stack dump" in said and "LLVM ERROR" not in said:
+    if may_lose_member and is_in_gvn and "Stack dump" in said and "LLVM ERROR" not in said:
         raise Crashes("gvn reads a load that it has deleted")

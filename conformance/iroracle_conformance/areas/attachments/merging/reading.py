@@ -20,7 +20,7 @@ from iroracle_grammar.values import Metadata, Node, node
 _ATTACHMENTS = re.compile(r",\s*![A-Za-z][^\r\n]*")
 # Debug records, intrinsics that take metadata, and the attachments of a function.
 _OTHER_METADATA = re.compile(
-    r"#dbg_.*|(?:tail )?call void @llvm\.\S*\(metadata .*| ![a-z][^\n=]*(?= \{\n)"
+    r"#dbg_.*|(?:tail )?call void @llvm\.\S*\(metadata .*| ![a-z][^\n=]*(?= \{\s)"
 )
 _NEXT_ATTACHMENT = re.compile(r",\s*!(?=[A-Za-z])")
 _CALLED = re.compile(r"@([-\w$.]+)\(")
