@@ -12,6 +12,7 @@ from iroracle.dialect import Dialect
 from iroracle.loops.examples import Level, hint, loop, nest, tag
 from iroracle.loops.interchange_rules import ENABLE
 from iroracle.loops.setting import ONLY_WHEN_FORCED
+from iroracle.loops.shapes import Shape, shaped
 from iroracle_conformance.areas.loops.experiment import LOOPS
 from iroracle_conformance.areas.loops.reading import transformed
 from iroracle_conformance.case import generated
@@ -50,6 +51,21 @@ def test_an_unrolled_loop_gets_an_overflow_check_in_old_releases(release):
     (record,) = judged(llvm.toolchain(release).name, "loops/chain/unroll-4,vectorize")
     assert record["verdict"] == "XFAIL"
     assert ("epilogue-lacks-runtime-disable" in record["deviations"]) == (release == 14)
+
+
+@pytest.mark.parametrize(
+    ("latch", "deviations"),
+    [
+        ("switch-of-range", ["shared-latch-id-leaves-many-edges"]),
+        ("switch-of-one", []),
+        ("twice", []),
+    ],
+)
+def test_a_shared_latch_loses_its_id_by_its_edges_and_not_its_blocks(latch, deviations):
+    case = generated("loops/given", "hints", [shaped("licm", Shape("shared"), Shape(latch))])
+    record = run_case(case, examine(llvm.toolchain(22)))
+    assert record["verdict"] == ("XFAIL" if deviations else "PASS")
+    assert record["deviations"] == deviations
 
 
 def test_a_match_that_needs_three_choices_is_found_past_a_near_miss():

@@ -1,14 +1,16 @@
 """Which loop a loop ID belongs to, where a loop has several latches or shares one."""
 
-from iroracle.dialect import until
+from iroracle.dialect import since, until
 from iroracle.loops import points
 from iroracle.loops.code import PlacedLoop
 from iroracle.loops.model import LOOP, Attributes, is_loop_id
 from iroracle.loops.nests import Latch
-from iroracle.loops.shapes import Shape, passing
-from iroracle.rule import deviation, rule
+from iroracle.loops.shapes import Shape, passing, shaped
+from iroracle.rule import Reproducer, deviation, rule
 
 _SHARED = passing("loop-simplify", Shape("shared"), Shape())
+_TWO_LATCHES = shaped("loop-simplify", Shape("shared"), Shape("twice"))
+_SHARED_AMONG_TWO = Reproducer("hints", (_TWO_LATCHES.replace(", !llvm.loop !1", "", 1),))
 
 
 def own_latches(loop: PlacedLoop) -> list[Latch]:
@@ -58,3 +60,22 @@ def moves_outside(answer: Attributes | None, loop: PlacedLoop) -> Attributes | N
     """If one branch is the only latch of two loops, its loop ID moves to the outer loop's new
     latch, and the inner loop loses it."""
     return None if _lends_its_only_latch(loop) and len(loop.latch_labels) == 1 else answer
+
+
+@deviation(
+    "shared-latch-id-leaves-many-edges",
+    of=owner,
+    releases=since(12),
+    reproducer=_SHARED_AMONG_TWO,
+    kind="wrong-result",
+)
+def leaves_many_edges(answer: Attributes | None, loop: PlacedLoop) -> Attributes | None:
+    """If the only latch of a loop is also a latch of an inner loop that has several back edges, its
+    loop ID moves to the outer loop's new latch. The inner loop loses it, unless another of its
+    latches has it too."""
+    if not loop.parent or not _lends_its_only_latch(loop):
+        return answer
+    blocks = loop.code.function.blocks
+    edges = sum(blocks[each].successors.count(loop.written.header) for each in loop.latch_labels)
+    others = (each for each in loop.written.latches if each.label not in loop.parent.latch_labels)
+    return None if edges > 1 and not any(each.id for each in others) else answer
