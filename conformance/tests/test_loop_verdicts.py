@@ -68,6 +68,12 @@ def test_a_shared_latch_loses_its_id_by_its_edges_and_not_its_blocks(latch, devi
     assert record["deviations"] == deviations
 
 
+def test_a_loop_may_come_to_share_the_latch_and_the_hints_of_an_inner_one():
+    text = shaped("simplifycfg", Shape("shared"), Shape("empty"))
+    record = run_case(generated("loops/given", "hints", [text]), examine(llvm.toolchain(22)))
+    assert (record["verdict"], record["actual"]["ir"].count("unroll.count 5")) == ("PASS", 2)
+
+
 def test_a_match_that_needs_three_choices_is_found_past_a_near_miss():
     (record,) = judged(llvm.toolchain(22).name, "loops/chain/both-declined")
     assert record["verdict"] == "PASS"

@@ -46,12 +46,17 @@ class KeepingFacts:
         return frozenset(self.after.items())
 
     def allows(self, number: int, kept: Kept) -> bool:
-        """A loop that shares a latch gets the inner loop's hints if its other latches go."""
+        """A loop that shares a latch gets the inner loop's hints if its other latches go. So does
+        one whose latch is in the inner loop, if that becomes the inner loop's latch too."""
         if number not in self.after or kept == self.after[number]:
             return True
         loop = self.before[number]
-        is_sharing = any(loop.latch_labels & each.latch_labels for each in loop.children)
-        return is_sharing and len(loop.latch_labels) > 1 and not self.after[number].hints
+        if self.after[number].hints:
+            return False
+        if any(loop.latch_labels & each.latch_labels for each in loop.children):
+            return len(loop.latch_labels) > 1
+        inner = (self.after[n].hints for n, each in self.before.items() if each.parent is loop)
+        return not loop.latch_labels <= loop.own_labels and kept.hints in inner
 
     def hazards(self, dialect: Dialect, number: int, *, of_groups: bool) -> list[AnyDeviation]:
         """Those that may cost this loop its hints, or else its access groups."""
