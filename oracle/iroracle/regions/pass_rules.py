@@ -45,6 +45,7 @@ def _after(name: str, *steps: Step, form: str = "region") -> Reproducer:
 RETESTED = (region(branch((work(1),), (work(2),))), branch((work(3),), on=FLAG))
 ON_BOTH_SIDES = (branch((region(work(1)),), (region(REST),)),)
 FATAL = (region(DIE),)
+_MAY_DIE_IN_LOOP = (Step("loop", 2, (region(Step("assert")),)),)
 _NEVER_TAKEN = program(branch((region(),)), setting="pass=instcombine").replace("%a, l", "false, l")
 
 
@@ -140,12 +141,26 @@ def implied_branch_goes(damage: Damage) -> bool:
     "loop-unroll-shares-dead-end",
     of=structure_rules.exit_post_dominates,
     on=on_damage,
-    reproducer=_after("loop-unroll", Step("loop", 2, (region(Step("assert")),)), form="intrinsic"),
+    reproducer=_after("loop-unroll", *_MAY_DIE_IN_LOOP, form="intrinsic"),
 )
 def unrolling_shares(damage: Damage) -> bool:
     """Hazard: loop-unroll copies a region, but not a path in it that never returns, so the copies
     share a side exit. `noduplicate` prevents it, and so does the token form."""
     return damage.by == "loop-unroll" and "noduplicate" not in damage.guards
+
+
+@hazard(
+    "unswitch-copies-entry-alone",
+    of=structure_rules.has_exit,
+    on=on_damage,
+    reproducer=_after("simple-loop-unswitch", *_MAY_DIE_IN_LOOP, form="intrinsic"),
+)
+def unswitching_strands(damage: Damage) -> bool:
+    """Hazard: simple-loop-unswitch makes a loop for each side of a branch. If one side never
+    returns, that copy of a region has an entry and no exit. `convergent` or `noduplicate` prevents
+    it."""
+    lacks_exit = damage.by == "simple-loop-unswitch" and damage.effect == "deletes"
+    return lacks_exit and damage.guards.isdisjoint(GUARDS)
 
 
 @hazard(
