@@ -26,6 +26,7 @@ from iroracle_toolchains.toolchain import Invocation, Output
 
 Printout = tuple[str, str | None, str]
 """How a tool ends, the targets and flags that it prints, and its messages."""
+_MOST_FLAGS_UNPACKED = 50
 # What the tools print and no prediction is about.
 _BESIDE_THE_POINT = re.compile(
     r"^(?:!llvm.linker.options = .*\n|(?:declare |@).*\n\n?)", re.MULTILINE
@@ -66,8 +67,10 @@ class FlagObserver(Observer[Scenario]):
         printouts: list[Printout] = []
         reached: frozenset[AnyRule] = frozenset()
         rationed = None
+        is_pack = len(scenario.modules[0].flags or ()) > _MOST_FLAGS_UNPACKED
         for runner, reader in self._readers.items():
-            if runner in self._plain:
+            # The keys of a pack seldom come again, so it would only fill the memory.
+            if runner in self._plain and not is_pack:
                 recalling = RecallingRun(runner.dialect, self._memories[runner])
                 prediction = predict_in(recalling, scenario.command, reader.modules(scenario))
             elif task := self.task(scenario, runner):

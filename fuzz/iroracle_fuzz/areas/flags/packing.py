@@ -28,12 +28,14 @@ def pack(
         while len(members) < min(cases - start, _PACK):
             themes = themes_of(pick)
             modules = tuple(Sketch(flags_for(pick, themes)) for _ in range(count))
+            # A module without flags would not be without them in the pack.
+            if not all(module.flags for module in modules):
+                continue
             candidate = observer.predict(Scenario("link", modules))
             # Only one conflict of a pack is seen, and a waived one must not hide another.
             if candidate and any(each.is_reached_by(candidate) for each in observer.waivers):
                 continue
-            # A module without flags would not be without them in the pack.
-            if candidate and succeeds(candidate) and all(module.flags for module in modules):
+            if candidate and succeeds(candidate):
                 members.append(candidate)
         yield _packed(observer, members)
 
