@@ -81,6 +81,19 @@ def early_cse_keeps_fpmath(said: Said, claim: Claim, _grounds: Grounds) -> Said:
 
 
 @deviation(
+    "gvn-keeps-fpmath-behind-phi",
+    of=dominates,
+    reproducer=reproducers.DIVISION_BEHIND_PHI,
+    kind="wrong-result",
+)
+def gvn_uses_own_phi(said: Said, claim: Claim, _grounds: Grounds) -> Said:
+    """When `gvn` replaces a division by a phi that it made for another, the divisions behind that
+    phi keep their `fpmath`, so its users may get a less accurate value."""
+    is_kept = _keeps(claim, ["gvn"], ["fpmath"], "fdiv")
+    return None if is_kept and claim.bearer.is_beside_phi else said
+
+
+@deviation(
     "cse-keeps-poison-claims",
     of=dominates,
     releases=range(POISON_SINCE, POISON_SINCE + 1),

@@ -205,6 +205,32 @@ define float @f(float %a, float %b, i1 %is.draft) {
 }
 """,
 )
+DIVISION_BEHIND_PHI = _applying(
+    "gvn",
+    """\
+declare void @use(float)
+define float @f(i1 %c, i1 %d, float %x, float %y) {
+entry:
+  br i1 %c, label %choose, label %end
+choose:
+  br i1 %d, label %idle, label %early
+idle:
+  call void @use(float %x)
+  br label %join
+early:
+  %first = fdiv float %x, %y
+  call void @use(float %first)
+  br label %join
+join:
+  %rough = fdiv float %x, %y, !fpmath !{float 2.5}
+  call void @use(float %rough)
+  br label %end
+end:
+  %exact = fdiv float %x, %y
+  ret float %exact
+}
+""",
+)
 ONE_SIDE_IN_GROUP = _running(
     "simplifycfg<hoist-common-insts>,gvn",
     "ptr %cell, i1 false",
