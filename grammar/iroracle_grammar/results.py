@@ -55,10 +55,15 @@ def demanded_types(operation: Operation, bodies: Bodies) -> Iterator[tuple[Opera
         yield operands[1], member_type(operands[0].type, operation.indices, bodies)
 
 
+def body_of(type_: Type, bodies: Bodies) -> Type:
+    """The type itself, unless it is a named struct that has a body."""
+    return (type_.kind == "named" and bodies(type_.typed)) or type_
+
+
 def member_type(whole: Type, indices: Iterable[int | None], bodies: Bodies) -> Type:
     """An index is None if it is not constant. Raises Malformed."""
     for index in indices:
-        body = (whole.kind == "named" and bodies(whole.typed)) or whole
+        body = body_of(whole, bodies)
         whole = body.members[body.position_of(index)]
     return whole
 

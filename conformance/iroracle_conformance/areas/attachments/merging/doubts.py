@@ -1,7 +1,7 @@
 """Why a verdict on a user's own function could be a false alarm.
 
-Our own functions are made so that nothing here applies. A user's may give a pass facts that the
-tracing does not have, and a claim that follows from those would seem to come from nowhere.
+It may give a pass facts that the tracing does not have, and a claim that follows from those would
+seem to come from nowhere. The suite's and the fuzzer's functions are judged without these doubts.
 """
 
 from iroracle.attachments.merging.model import Claim

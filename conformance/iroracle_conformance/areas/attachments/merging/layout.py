@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
-from iroracle_grammar.results import Bodies
+from iroracle_grammar.results import Bodies, body_of
 from iroracle_grammar.types import Type
 
 POINTER_BITS = 64
@@ -41,7 +41,7 @@ def strides(
     """For each index of a getelementptr, what it is multiplied by and what is added for it."""
     yield _layout(whole, bodies).size, 0
     for index in indices[1:]:
-        outer = _body(whole, bodies)
+        outer = body_of(whole, bodies)
         whole = outer.members[position := outer.position_of(index)]
         if outer.kind == "struct":
             yield 0, _layout(outer, bodies).offsets[position]
@@ -49,13 +49,9 @@ def strides(
             yield _layout(whole, bodies).size, 0
 
 
-def _body(type_: Type, bodies: Bodies) -> Type:
-    return (type_.kind == "named" and bodies(type_.typed)) or type_
-
-
 @lru_cache(maxsize=1024)
 def _layout(written: Type, bodies: Bodies, depth: int = 0) -> _Layout:
-    type_ = _body(written, bodies)
+    type_ = body_of(written, bodies)
     if depth > _DEEPEST:
         raise Untraceable(f"types that are nested more than {_DEEPEST} deep")
     if type_.kind not in ("array", "struct"):
